@@ -1,0 +1,35 @@
+"""Standard, mean-variance and latent class QTL mapping in experimental crosses."""
+
+from importlib import import_module
+from typing import Any
+
+from qtlviz.errors import Cancelled, InputError
+from qtlviz.version import __version__
+
+# Each public name is imported on first use, so that `qtlviz --help` need not load numpy.
+_PUBLIC = {
+    "Cross": "cross.cross",
+    "Settings": "analysis.settings",
+    "scan": "analysis.scan",
+    "scan_dglm": "analysis.scan",
+    "scan_lcqtl": "analysis.scan",
+    "scan_slm": "analysis.scan",
+}
+_MODULES = {
+    "datasets": "io.datasets",
+}
+
+__all__ = ["Cancelled", "InputError", "__version__"]
+__all__ += [*_PUBLIC, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"qtlviz.{_MODULES[name]}")
+    if name in _PUBLIC:
+        return getattr(import_module(f"qtlviz.{_PUBLIC[name]}"), name)
+    raise AttributeError(f"module 'qtlviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""A cross and frozen settings in, a frozen result out."""

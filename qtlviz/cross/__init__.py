@@ -1,0 +1,1 @@
+"""The cross itself: maps, cross types, genotype probabilities, checks and simulation."""

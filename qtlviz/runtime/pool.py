@@ -1,0 +1,125 @@
+"""The one thread pool. Kernels release the GIL, so its threads fill every core."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from qtlviz.runtime.monitor import Monitor
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_POLL_SECONDS = 0.05
+_thread = threading.local()
+
+
+@cache
+def workers() -> int:
+    """The number of threads: `QTLVIZ_THREADS`, or else the cores this process may use."""
+    chosen = os.environ.get("QTLVIZ_THREADS", "")
+    if chosen.isdigit() and int(chosen) > 0:
+        return int(chosen)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@cache
+def _executor() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(
+        workers(), "qtlviz", initializer=lambda: setattr(_thread, "pooled", True)
+    )
+
+
+if hasattr(os, "register_at_fork"):
+    # A forked child inherits the executor but none of its threads.
+    os.register_at_fork(after_in_child=_executor.cache_clear)
+
+
+class _BlasLimit:
+    """Holds BLAS to one thread while any caller needs that, then restores the user's setting."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._holders = 0
+        self._controller: ThreadpoolController | None = None
+        self._limit: Any = None
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._holders:
+                self._controller = self._controller or ThreadpoolController()
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._holders += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holders -= 1
+                if not self._holders:
+                    self._limit.restore_original_limits()
+
+
+single_threaded_blas = _BlasLimit()
+
+
+def chunks(count: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` that cover `range(count)`."""
+    size = max(1, size)
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def run(
+    function: Callable[[Item], Value], items: Iterable[Item], monitor: Monitor | None = None
+) -> list[Value]:
+    """`function` of every item, in order, on all cores."""
+    items = list(items)
+    values = dict(completed(function, items, monitor))
+    return [values[index] for index in range(len(items))]
+
+
+def completed(
+    function: Callable[[Item], Value], items: Iterable[Item], monitor: Monitor | None = None
+) -> Iterator[tuple[int, Value]]:
+    """Each item's index and value, as they finish.
+
+    Only a few items are queued at a time, so that a short job started later does not wait behind
+    a long one. A pool thread works through the items itself, since waiting there could deadlock.
+    """
+    items = list(items)
+    monitor = monitor or Monitor()
+    monitor.report(0.0)
+    inline = len(items) == 1 or getattr(_thread, "pooled", False)
+    with single_threaded_blas():
+        finished = enumerate(map(function, items)) if inline else _pooled(function, items, monitor)
+        for count, pair in enumerate(finished, 1):
+            yield pair
+            monitor.report(count / len(items))
+
+
+def _pooled(
+    function: Callable[[Item], Value], items: list[Item], monitor: Monitor
+) -> Iterator[tuple[int, Value]]:
+    waiting = enumerate(items)
+    running: dict[Future[Value], int] = {}
+    try:
+        while True:
+            for index, item in islice(waiting, 2 * workers() - len(running)):
+                running[_executor().submit(function, item)] = index
+            if not running:
+                return
+            done, _ = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+            monitor.check()
+            for future in done:
+                yield running.pop(future), future.result()
+    finally:
+        for future in running:
+            future.cancel()
