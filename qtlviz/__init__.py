@@ -10,6 +10,9 @@ from qtlviz.version import __version__
 _PUBLIC = {
     "Cross": "cross.cross",
     "Settings": "analysis.settings",
+    "Qtl": "cross.simulate",
+    "scenario": "cross.scenarios",
+    "simulate_cross": "cross.simulate",
     "scan": "analysis.scan",
     "scan_dglm": "analysis.scan",
     "scan_lcqtl": "analysis.scan",

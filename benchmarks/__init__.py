@@ -1,0 +1,1 @@
+"""Speed and calibration suites. Run each as `python -m benchmarks.NAME`."""
