@@ -13,6 +13,7 @@ _PUBLIC = {
     "Qtl": "cross.simulate",
     "scenario": "cross.scenarios",
     "simulate_cross": "cross.simulate",
+    "save_figure": "report.images",
     "scan": "analysis.scan",
     "scan_dglm": "analysis.scan",
     "scan_lcqtl": "analysis.scan",

@@ -228,7 +228,7 @@ def _complete_rows(
 ) -> tuple[np.ndarray, list[str]]:
     if strangers := [name for name in settings.exclude if name not in cross.ids]:
         raise InputError(
-            f"Cannot exclude {listing(strangers)}: the cross's IDs look like {listing(cross.ids, 3)}."
+            f"Cannot exclude {listing(strangers)}: the IDs look like {listing(cross.ids, 3)}."
         )
     keep = ~cross.ids.isin(settings.exclude)
     notes = [f"Excluded: {listing(settings.exclude, 20)}."] if settings.exclude else []
