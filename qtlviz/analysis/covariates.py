@@ -11,6 +11,8 @@ from qtlviz.cross.probabilities import Genome, genome
 from qtlviz.errors import InputError, listing, unknown
 
 SEX = "sex"
+TIMES = " x "
+"""Joins the parts of an interaction, as in "D1Mit7 x sex"."""
 
 
 def canonical(cross: Cross, name: str) -> str:
@@ -60,6 +62,36 @@ def numbers(values: pd.Series) -> pd.Series:
 def is_marker(cross: Cross, name: str) -> bool:
     """Whether a covariate's name means a marker. A column of the same name comes first."""
     return name in cross.markers.index and name not in cross.phenotypes.columns
+
+
+def parts(cross: Cross, name: str) -> tuple[str, ...]:
+    """The columns and markers behind a covariate: two or three for an interaction, else itself."""
+
+    def known(part: str) -> bool:
+        return part == SEX or part in cross.phenotypes.columns or part in cross.markers.index
+
+    words = name.replace(" × ", TIMES).split(TIMES)
+    if known(name) or len(words) == 1:
+        return (name,)
+    found: list[str] = []
+    while words and len(found) < 3:
+        # A part's own name may hold an " x ".
+        size = next((n for n in range(len(words), 1, -1) if known(TIMES.join(words[:n]))), 1)
+        found.append(canonical(cross, TIMES.join(words[:size])))
+        del words[:size]
+    if words:
+        raise InputError(f"'{name}' has too many parts: an interaction may have two or three.")
+    return tuple(found)
+
+
+def factorial(blocks: list[pd.DataFrame]) -> pd.DataFrame:
+    """The columns of each part of an interaction, and all their products across parts."""
+    whole = blocks[0]
+    for block in blocks[1:]:
+        products = {a + TIMES + b: whole[a] * block[b] for a in whole for b in block}
+        whole = pd.concat([whole, block, pd.DataFrame(products, whole.index)], axis=1)
+        whole = whole.loc[:, ~whole.columns.duplicated()]
+    return whole
 
 
 def covariate(cross: Cross, name: str, categorical: tuple[str, ...] = ()) -> pd.Series:

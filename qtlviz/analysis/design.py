@@ -138,7 +138,8 @@ def prepare(cross: Cross, settings: Settings) -> Design:
     if settings.trait not in cross.phenotypes.columns:
         raise unknown("trait", settings.trait, cross.phenotypes.columns)
     mean_names, variance_names, interactive_names = cov.covariate_names(cross, settings)
-    names = dict.fromkeys(mean_names + variance_names)
+    terms = {name: cov.parts(cross, name) for name in mean_names + variance_names}
+    names = dict.fromkeys(part for parts in terms.values() for part in parts)
     if cov.canonical(cross, settings.trait) in names:
         raise InputError(f"'{settings.trait}' is the trait, so it cannot also be a covariate.")
     for name in settings.categorical:
@@ -153,16 +154,17 @@ def prepare(cross: Cross, settings: Settings) -> Design:
     weights = [cov.numbers(cross.column(settings.weights))] if settings.weights else []
     rows, notes = _complete_rows(cross, settings, trait, [*values.values(), *groups, *weights])
 
-    columns = {
+    blocks = {
         name: cov.columns_of(values[name].iloc[rows])
         if name in values
         else cov.marker_columns(cross, settings, name, rows)
         for name in names
     }
+    columns = {name: cov.factorial([blocks[part] for part in terms[name]]) for name in terms}
     intercept = pd.DataFrame({"intercept": 1.0}, cross.ids[rows])
     mean, lost = _full_rank(intercept, *(columns[name] for name in mean_names))
     variance, also_lost = _full_rank(intercept, *(columns[name] for name in variance_names))
-    lost += also_lost + [name for name in names if columns[name].empty]
+    lost += also_lost + [name for name in names if blocks[name].empty]
     if lost:
         notes.append(
             "Left out of the model, being constant or fixed by the other covariates: "
