@@ -11,6 +11,8 @@ from qtlviz.cross.probabilities import Genome, genome
 from qtlviz.errors import InputError, listing, unknown
 
 SEX = "sex"
+LEAST_COUNT = 1 - 1e-6
+"""The expected count that a genotype needs: one, with room for rounding."""
 TIMES = " x "
 """Joins the parts of an interaction, as in "D1Mit7 x sex"."""
 
@@ -168,7 +170,8 @@ def genotype_columns(
             members = (strata == stratum).astype(float)
             balance, ab = additive @ members, heterozygous @ members
             rest = members.sum() - ab
-            present = (np.array([(rest - balance) / 2, ab, (rest + balance) / 2]) >= 1).sum(axis=0)
+            counts = np.array([(rest - balance) / 2, ab, (rest + balance) / 2])
+            present = (counts >= LEAST_COUNT).sum(axis=0)
             columns[part, index] = additive * members if on_x else additive
             columns[part, index][present < 2] = 0
         if count == 2 and not on_x:

@@ -31,11 +31,14 @@ def workers() -> int:
     return os.cpu_count() or 1
 
 
+def work_inline() -> None:
+    """From now on the calling thread, itself some pool's worker, does its own work."""
+    _thread.pooled = True
+
+
 @cache
 def _executor() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(
-        workers(), "qtlviz", initializer=lambda: setattr(_thread, "pooled", True)
-    )
+    return ThreadPoolExecutor(workers(), "qtlviz", initializer=work_inline)
 
 
 if hasattr(os, "register_at_fork"):
