@@ -1,0 +1,115 @@
+"""The two-class gLOD at every locus, and its maxima under permutation (Ye et al., step 1)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from qtlviz.analysis import slm
+from qtlviz.analysis.design import Design
+from qtlviz.analysis.lcqtl_grid import LN10, Grid, Grids, Scores, each_permutation, tasks_of
+from qtlviz.runtime import pool
+from qtlviz.runtime.monitor import Monitor
+from qtlviz.stats.mixture import Mixture
+from qtlviz.stats.mixture_screen import all_features
+from qtlviz.stats.mixture_starts import scattered_starts
+
+_STARTS_A_COVARIATE = 12
+_NULL_ROUNDS = 3
+_PEAKS_TRIED = 6
+_PEAKS_CLIMBED = 3
+_CLOSE_SECOND = 1.0
+"""A summit this many LOD below the highest may still overtake it between the anchors."""
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The two-class scan of one region."""
+
+    grid: Grid
+    mixture: Mixture
+    loglik: np.ndarray
+    """At each of the region's loci, and NaN where the fit did not converge."""
+    scores: Scores
+    """At the anchors."""
+
+    @property
+    def glod(self) -> np.ndarray:
+        return np.maximum(self.loglik - self.mixture.null.two_class[0], 0) / LN10
+
+
+def mixture_of(y: np.ndarray, covariates: np.ndarray) -> Mixture:
+    """A precise mixture with a hard look for its no-QTL maximum, which every gLOD is set against.
+    Each covariate multiplies the number of local maxima."""
+    mixture = Mixture(y, covariates, precise=True)
+    if count := _STARTS_A_COVARIATE * (len(mixture.basis) - 1):
+        rough = mixture.paired(mixture.order)
+        mixture.improve_null(rough.maxima(scattered_starts(mixture.basis, count)).solutions)
+    return mixture
+
+
+def profiles(grids: Grids, monitor: Monitor) -> list[Profile]:
+    parts = slm.region_monitors(grids.design, monitor)
+    return [_profile(grids.design.y, *pair) for pair in zip(grids.regions, parts, strict=True)]
+
+
+def _profile(y: np.ndarray, grid: Grid, monitor: Monitor) -> Profile:
+    """Anchors are fitted from every start. Then each locus starts from the anchors around it."""
+    mixture = mixture_of(y, grid.region.mean)
+    anchors = np.arange(len(grid.places))
+    for _ in range(_NULL_ROUNDS):
+        tasks = [anchors[part] for part in tasks_of(mixture, len(anchors), 9)]
+        fits = pool.run(lambda part: grid.two_class(mixture, part), tasks, monitor.part(0, 0.4))
+        solutions = np.concatenate([fit.solutions for fit in fits])
+        # A locus may have come upon better classes that owe nothing to its genotypes.
+        best = np.argsort(-np.concatenate([fit.two_class for fit in fits]), kind="stable")
+        if not mixture.improve_null(solutions[best[:20]]):
+            break
+
+    places = np.arange(len(grid.pos))
+    before = np.searchsorted(grid.places, places, "right").clip(min=1) - 1
+    after = np.minimum(before + 1, anchors[-1])
+    nearer = np.abs(grid.pos - grid.pos[grid.places[[before, after]]]).argmin(axis=0)
+    nearest = np.where(nearer, after, before)
+    sources = np.c_[nearest, grid.neighbours[:, nearest].T]
+
+    def fit(part: slice) -> tuple[np.ndarray, np.ndarray]:
+        null = np.broadcast_to(mixture.null.solutions[0], solutions[sources[part, :1]].shape)
+        starts = np.concatenate([solutions[sources[part]], null], axis=1)
+        fits = mixture.fit(grid.columns, grid.models(places[part]), starts)
+        at_anchors = fits.solutions[np.isin(places[part], grid.places)]
+        return np.where(fits.converged, fits.two_class, np.nan), at_anchors
+
+    parts = pool.run(fit, tasks_of(mixture, len(places), 2), monitor.part(0.4, 1))
+    loglik, solutions = (np.concatenate(values) for values in zip(*parts, strict=True))
+    glod = np.nan_to_num(loglik[grid.places] - mixture.null.two_class[0]) / LN10
+    scores = Scores(grid.region.rows[grid.places], glod, mixture.in_trait_units(solutions))
+    return Profile(grid, mixture, loglik, scores)
+
+
+def permuted_maxima(
+    design: Design, profile: Profile, start: int, stop: int, monitor: Monitor
+) -> pd.DataFrame:
+    """The highest scores of a region, with a row for each permutation from `start` to `stop`.
+
+    `one_class` and `two_class` are over all loci, and with `_grid` over the anchors.
+    """
+    grid, features = profile.grid, all_features(profile.mixture)
+    # The X is short and has many more permutations, so it tries fewer peaks in each.
+    tried = int(np.clip(len(grid.places) // 10, 2, _PEAKS_TRIED))
+
+    def maxima(order: np.ndarray) -> list[float]:
+        mixture = profile.mixture.paired(order)
+        tops, glod, solutions = grid.summits(mixture, features, tried, min(tried, _PEAKS_CLIMBED))
+        close = np.flatnonzero(glod > glod[0] - _CLOSE_SECOND)[:_PEAKS_CLIMBED]
+        around = [grid.around(anchor) for anchor in tops[close]]
+        starts = np.repeat(solutions[close], list(map(len, around)), axis=0)[:, None]
+        between = mixture.fit(grid.columns, grid.models(np.concatenate(around)), starts)
+        highest = (between.two_class.max() - mixture.null.two_class[0]) / LN10
+        return [glod[0], max(glod[0], highest)]
+
+    two_class = each_permutation(design, maxima, start, stop, 25 * tried, profile.mixture, monitor)
+    table = pd.DataFrame(two_class, columns=["two_class_grid", "two_class"])
+    for name, region in (("one_class_grid", grid.thinned), ("one_class", grid.region)):
+        table[name] = slm.permuted_maxima(design, region, start, stop, monitor.silent())
+    return table

@@ -1,0 +1,171 @@
+"""The verdict: the whole search, rerun on traits that are rebuilt without hidden classes.
+
+Delta AICc mostly measures how far a trait is from normal. So the trait and each rerun are judged
+instead by how much better two classes fit than a rival that has the same QTL and the same
+two-normal shape, and that holds if the null does.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from qtlviz.analysis.lcqtl_grid import STRATA, Grids, Scores
+from qtlviz.analysis.lcqtl_result import LcqtlResult, NullTest
+from qtlviz.analysis.lcqtl_search import Loci, Search
+from qtlviz.analysis.transforms import best_power_scale
+from qtlviz.runtime import pool
+from qtlviz.runtime.monitor import Monitor
+from qtlviz.stats import linear
+from qtlviz.stats.mixture import Mixture, aicc
+from qtlviz.stats.mixture_fit import posterior_variance_explained
+from qtlviz.stats.mixture_screen import all_features
+from qtlviz.stats.resampling import besag_clifford_p, permutations
+
+STATISTICS = {
+    "A": "AICc gained by giving each class its own QTL effects",
+    "B": "AICc gained by two classes over a variance QTL",
+}
+_STREAMS = {"A": 11, "B": 12}
+_FEWEST_EXCEEDING = 5
+"""Two would settle 39 reruns. A few more give a usable p-value and picture."""
+_PEAKS_TRIED = 7
+_PEAKS_CLIMBED = 4
+_SAME_QTL = 15.0
+_BATCH = 4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one search of one trait found."""
+
+    gain: float
+    paper_variance: float
+
+
+def judged(result: LcqtlResult, grids: Grids, monitor: Monitor) -> LcqtlResult:
+    """The result with its verdict. Null A is always run, for the paper's variance explained."""
+    reruns = result.settings.reruns
+    nulls = {"A": Null(result, grids, "A").test(reruns, monitor.part(0, 0.5, "Testing one model"))}
+    if result.paper_reading != "strong":
+        verdict = "one_class"
+    elif not (result.may_have_classes and nulls["A"].beaten):
+        verdict = "mixture_only"
+    else:
+        part = monitor.part(0.5, 1, "Testing a variance QTL")
+        nulls["B"] = Null(result, grids, "B").test(reruns, part)
+        verdict = "distinct_classes" if nulls["B"].beaten else "classes_or_variance"
+    monitor.report(1.0)
+    return replace(result, verdict=verdict, nulls=nulls)
+
+
+class Null:
+    """Traits rebuilt as fitted means plus fitted SDs times permuted standardised residuals.
+
+    Under A, one genetic model, the trait is on its best power scale and the SD depends only on
+    the covariates. Under B, a variance QTL, it is on the user's scale and the SD depends on the
+    QTL too. The QTL are those of both final models.
+    """
+
+    def __init__(self, result: LcqtlResult, grids: Grids, name: str) -> None:
+        self.name, self._grids, self._thresholds = name, grids, result.grid_thresholds
+        design = grids.design
+        mean = grids.matrix(grids.terms(_loci_of_both(result, grids)))
+        y, self.scale = design.y, ""
+        self.observed = self._search(y).gain
+        if name == "A":
+            power = best_power_scale(y, mean)
+            y, self.scale = power.y, f"{power.family} {power.power:g}"
+            # One model on either scale is one model. A power that evens out skewed residuals
+            # makes additive QTL change the spread, and that must not count for classes.
+            self.observed = min(self.observed, self._search(y).gain)
+        covariates = np.c_[grids.covariates, design.regions[-1].variance, design.variance]
+        self._mean, self._sd = _mean_and_sd(
+            y, mean, covariates if name == "A" else np.c_[covariates, mean]
+        )
+        self._residuals = (y - self._mean) / self._sd
+
+    def draw(self, start: int, stop: int, monitor: Monitor | None = None) -> list[Evidence]:
+        """Reruns `start` to `stop`. Each depends only on the seed and its number."""
+        design = self._grids.design
+        orders = permutations(design.strata, design.settings.seed, start, stop, _STREAMS[self.name])
+        return pool.run(self._search, self._mean + self._sd * self._residuals[orders], monitor)
+
+    def test(self, reruns: int, monitor: Monitor) -> NullTest:
+        """Draw up to `reruns`, and stop once so many reach the trait that the null must stand."""
+        enough = max(_FEWEST_EXCEEDING, reruns // 20 + 2)
+        drawn, exceeded = list[Evidence](), 0
+        while len(drawn) < reruns and exceeded < enough:
+            stop = min(reruns, len(drawn) + max(enough - exceeded, _BATCH))
+            for evidence in self.draw(len(drawn), stop, monitor.silent()):
+                if exceeded < enough:
+                    drawn.append(evidence)
+                    exceeded += evidence.gain >= self.observed
+            monitor.report(len(drawn) / reruns)
+        return NullTest(
+            name=self.name,
+            scale=self.scale,
+            statistic=STATISTICS[self.name],
+            observed=self.observed,
+            reruns=np.array([evidence.gain for evidence in drawn]),
+            p=besag_clifford_p(exceeded, len(drawn), enough),
+            paper_variance=np.array([evidence.paper_variance for evidence in drawn]),
+        )
+
+    def _search(self, y: np.ndarray) -> Evidence:
+        grids = self._grids
+        mixture = Mixture(y, grids.covariates)
+        two, loci = _two_class_model(grids, mixture, self._thresholds)
+        fit, solution = two.fit(loci), two.solution(loci)
+        means, posterior = mixture.in_trait_units(solution)[:, :-2], mixture.posterior(solution)
+        paper_variance = posterior_variance_explained(y, means, posterior)
+        if not loci:
+            return Evidence(0.0, paper_variance)
+        terms, scaled = grids.terms(loci), self.name == "B"
+        strata = len(grids.strata) if STRATA in terms else 0
+        starts = np.concatenate([solution[None], mixture.null.solutions])
+        rival = mixture.fit(*grids.columns([terms]), starts, separate=strata, scaled=scaled)
+        saved = 0 if scaled else int(rival.rank[0]) - len(mixture.basis) - strata
+        gain = aicc(rival.two_class[0], fit.parameters - saved, len(y)) - two.aicc(loci)
+        return Evidence(float(gain), paper_variance)
+
+
+def _two_class_model(
+    grids: Grids, mixture: Mixture, thresholds: dict[str, dict[str, float]]
+) -> tuple[Search, Loci]:
+    """Steps 1 to 4 on the grid, with two-class fits only where cheap scores point."""
+    own = [
+        mixture
+        if grid.region.mean.shape[1] == len(mixture.basis)
+        else Mixture(mixture.y, grid.region.mean)
+        for grid in grids.regions
+    ]
+    lods = [
+        Scores(grid.thinned.rows, trait.lod(grid.columns, grid.models(grid.places)))
+        for grid, trait in zip(grids.regions, own, strict=True)
+    ]
+    start = Search(grids, mixture, 1, Scores.joined(lods), thresholds["one_class"]).best()
+    summits = []
+    for grid, trait in zip(grids.regions, own, strict=True):
+        features = all_features(trait)
+        tops, glod, fits = grid.summits(trait, features, _PEAKS_TRIED, _PEAKS_CLIMBED, start)
+        summits.append(Scores(grid.thinned.rows[tops], glod, trait.in_trait_units(fits)))
+    two = Search(grids, mixture, 2, Scores.joined(summits), thresholds["two_class"])
+    return two, two.refined(two.best(start), grids.anchors, rounds=1)
+
+
+def _loci_of_both(result: LcqtlResult, grids: Grids) -> Loci:
+    loci = list(result.models["two_class"].loci)
+    for locus in result.models["one_class"].loci:
+        if not (grids.distance(np.array(loci, int), locus) < _SAME_QTL).any():
+            loci.append(locus)
+    return tuple(sorted(loci))
+
+
+def _mean_and_sd(y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, ...]:
+    q = linear.basis(variance)[0]
+    fitted = linear.fit(y, mean).fitted
+    v = np.full(len(y), np.log(np.mean((y - fitted) ** 2)))
+    for _ in range(25):
+        v += 0.7 * (q @ (q.T @ ((y - fitted) ** 2 * np.exp(-v) - 1))).clip(-1, 1)
+        fitted = linear.fit(y, mean, np.exp(v.mean() - v)).fitted
+    return fitted, np.exp(v / 2)
