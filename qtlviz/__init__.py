@@ -11,6 +11,8 @@ _PUBLIC = {
     "Cross": "cross.cross",
     "Settings": "analysis.settings",
     "Qtl": "cross.simulate",
+    "apply_remedies": "analysis.remedies",
+    "check": "analysis.checks.report",
     "scenario": "cross.scenarios",
     "simulate_cross": "cross.simulate",
     "save_figure": "report.images",
@@ -18,6 +20,7 @@ _PUBLIC = {
     "scan_dglm": "analysis.scan",
     "scan_lcqtl": "analysis.scan",
     "scan_slm": "analysis.scan",
+    "triage": "analysis.triage.run",
 }
 _MODULES = {
     "datasets": "io.datasets",

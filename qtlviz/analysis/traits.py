@@ -64,7 +64,7 @@ def trait_columns(cross: Cross) -> Columns:
     positions = np.flatnonzero(numeric)
     for part in chunks(len(positions), _CELLS_AT_ONCE // len(table)):
         values = _floats(table.iloc[:, positions[part]])
-        whole = np.flatnonzero(~(np.abs(values - np.rint(values)) > 0).any(axis=1))
+        whole = np.flatnonzero(~(np.floor(values) < values).any(axis=1))
         chosen = [names[i] for i in positions[part][whole]]
         reasons.update(zip(chosen, _why_labels(chosen, values[whole]), strict=True))
     if cross.sex_column:
@@ -83,6 +83,13 @@ def trait_values(cross: Cross, names: Sequence[str]) -> np.ndarray:
         values[index] = _parsed(table.iloc[:, index])
     values[np.isinf(values)] = np.nan
     return values
+
+
+def plain_numbers(table: pd.DataFrame) -> np.ndarray:
+    """Which columns hold only finite numbers and missing values."""
+    plain = _numeric(table)
+    plain[plain] = ~np.isinf(_floats(table if plain.all() else table.iloc[:, plain])).any(axis=1)
+    return plain
 
 
 def shapes(values: np.ndarray, names: Sequence[str] | None = None) -> pd.DataFrame:
@@ -173,7 +180,7 @@ def _why_not_numbers(column: pd.Series) -> str:
         return "true or false"
     values = _parsed(column)
     if np.isfinite(values).sum() > 0.8 * present:
-        return "" if np.nansum(values % 1) else _why_labels([name], values[None])[0]
+        return "" if (np.floor(values) < values).any() else _why_labels([name], values[None])[0]
     if column.dtype.kind in "mM" or _DATE.search(_words(name)):
         return "a date"
     return "an ID" if column.nunique() == len(column) else "text"

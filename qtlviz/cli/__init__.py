@@ -10,6 +10,7 @@ from qtlviz.version import __version__
 
 COMMANDS = [
     "scan",
+    "triage",
     "simulate",
 ]
 """Each is a function of that name in the module of that name."""
