@@ -16,6 +16,8 @@ _PUBLIC = {
     "scenario": "cross.scenarios",
     "simulate_cross": "cross.simulate",
     "save_figure": "report.images",
+    "at_locus": "analysis.locus",
+    "dashboard": "ui.server",
     "scan": "analysis.scan",
     "scan_dglm": "analysis.scan",
     "scan_lcqtl": "analysis.scan",

@@ -9,6 +9,8 @@ from qtlviz.errors import InputError
 from qtlviz.version import __version__
 
 COMMANDS = [
+    "serve",
+    "check",
     "scan",
     "triage",
     "simulate",

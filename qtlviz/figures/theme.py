@@ -32,7 +32,7 @@ TEST_COLOURS = {
     "two_class": "#882255",
 }
 CLASS_COLOURS = ("#e69f00", "#3d9fdc")
-SEX_COLOURS = {"female": "#cc6699", "male": "#2a94b0"}
+SEX_COLOURS = {"female": "#e0707f", "male": "#3567b0"}
 GENOTYPE_COLOURS = {"AA": "#5b55b8", "AB": "#44aa99", "BB": "#ddaa33"}
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc6699", "#56b4e9", "#d55e00", "#5b55b8", "#999933")
 
@@ -59,8 +59,10 @@ DARK = {
     "#009e73": "#2cc79c",
     "#882255": "#e07fb4",
     "#5b55b8": "#918ce8",
+    "#3567b0": "#649cf0",
 }
 
+_CLEAR = "rgba(0,0,0,0)"
 _AXIS = {
     "automargin": True,
     "gridcolor": GRID,
@@ -81,11 +83,11 @@ TEMPLATE: dict[str, Any] = {
         "margin": {"l": 52, "r": 14, "t": 30, "b": 44},
         "xaxis": {**_AXIS, "showgrid": False, "showline": True, "ticks": "outside"},
         "yaxis": {**_AXIS, "showgrid": True, "ticklabelstandoff": 6},
-        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "bgcolor": _CLEAR},
         "title": {"font": {"size": 14}, "x": 0, "xref": "paper"},
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": PAPER, "bordercolor": RULE, "font": {"color": INK, "size": 12}},
-        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": RULE, "activecolor": ACCENT},
+        "modebar": {"bgcolor": _CLEAR, "color": RULE, "activecolor": ACCENT},
         "annotationdefaults": {"showarrow": False},
     }
 }

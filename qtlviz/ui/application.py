@@ -1,0 +1,53 @@
+"""The Dash app: an empty root that `assets/bridge.js` fills with what `routes.draw` sends."""
+
+from functools import cache
+
+import dash
+from dash import ALL, ClientsideFunction, Input, html
+
+from qtlviz.runtime.folders import bundled
+from qtlviz.ui.registry import INSTALLERS
+from qtlviz.ui.routes import routes
+
+_INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title>
+<link rel="icon" href="/assets/icon.svg">
+<script src="/assets/early/theme.js"></script>
+{%css%}</head>
+<body>
+{%app_entry%}
+<div id="message" role="alert" popover="manual"><span></span>
+<button class="button quiet close" aria-label="Dismiss">×</button></div>
+<div id="tip" role="tooltip" popover="manual"></div>
+<footer>{%config%}{%scripts%}{%renderer%}</footer>
+</body>
+</html>"""
+
+
+@cache
+def application() -> dash.Dash:
+    """The one app of this process. It holds no tab's state, so any number of servers share it."""
+    app = dash.Dash(
+        __name__,
+        title="qtlviz",
+        update_title=None,
+        assets_folder=str(bundled("assets")),
+        assets_path_ignore=["early"],
+        index_string=_INDEX,
+        serve_locally=True,
+        include_pages_meta=False,
+        suppress_callback_exceptions=True,
+        add_log_handler=False,
+    )
+    app.layout = html.Div(id="root")
+    app.clientside_callback(
+        ClientsideFunction("qtlviz", "searched"),
+        Input("root", "id"),
+        Input({"search": ALL}, "value"),
+        Input({"search": ALL}, "search_value"),
+    )
+    app.server.register_blueprint(routes)
+    for part in INSTALLERS:
+        part.code(app)
+    return app

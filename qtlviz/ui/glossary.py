@@ -1,0 +1,70 @@
+"""One sentence for each statistical term in the dashboard."""
+
+from dash import html
+from dash.development.base_component import Component
+
+TERMS = {
+    "qtl": "A quantitative trait locus: a stretch of the genome whose genotype affects the trait.",
+    "lod": "How much better the data fit with a QTL here than without: the log10 of the "
+    "likelihood ratio, so 3 means 1,000 times.",
+    "p_genome": "The chance that a trait with no QTL would give a peak this high anywhere in the "
+    "genome.",
+    "threshold": "The LOD that a trait with no QTL passes somewhere in the genome only 5% of the "
+    "time.",
+    "permutations": "Scans of the data with the genomes shuffled between individuals, which show "
+    "how high a peak gets by chance.",
+    "interval": "The stretch around a peak where the LOD stays within 1.5 of its top, which "
+    "usually holds the QTL.",
+    "cm": "A centimorgan: the map distance over which about 1 meiosis in 100 has a crossover.",
+    "slm": "The standard scan, which looks for a shift in the mean and assumes that everyone has "
+    "the same variance.",
+    "dglm": "The double generalized linear model, in which a locus can change the mean, the "
+    "variance or both.",
+    "lcqtl": "Latent class mapping, which asks whether hidden classes of individuals have QTL of "
+    "their own.",
+    "mqtl": "Whether the genotype changes the mean, allowing for any effect on the variance.",
+    "vqtl": "Whether the genotype changes the variance, allowing for any effect on the mean.",
+    "mvqtl": "Whether the genotype changes the mean, the variance or both.",
+    "one_class": "The evidence for a QTL when one model is fitted to everyone.",
+    "two_class": "The evidence for a QTL when each of two hidden classes has its own effects.",
+    "kind": "Whether a peak acts on the mean, the variance or both, once a skewed scale and "
+    "nearby mean QTL are allowed for.",
+    "scale": "A transform applied to the trait before scanning; on a skewed scale, a change in "
+    "the mean also changes the spread.",
+    "family": "The distribution assumed for the trait: Gaussian for measurements, Poisson for "
+    "counts.",
+    "covariate": "Something other than the locus that may affect the trait, such as sex or "
+    "batch, and is allowed for in the model.",
+    "mean_covariate": "Allow the covariate to shift the trait's mean.",
+    "variance_covariate": "Allow the covariate to change the trait's spread.",
+    "transform": "Raise the trait to this power before scanning; 0 means the log.",
+    "chromosomes": "Scan only these chromosomes, named with spaces between them.",
+    "interactive": "A covariate that may change the QTL's effect, so that each of its groups "
+    "gets an effect of its own.",
+    "categorical": "A column whose numbers label groups, such as cages, and are not amounts.",
+    "strata": "Groups within which individuals are shuffled for the permutations, so that each "
+    "group keeps its own genomes.",
+    "weights": "A column that says how precise each value is, such as the number of animals "
+    "averaged for a line.",
+    "step": "The spacing of the positions tested between markers; 0 tests only the markers.",
+    "seed": "The number that fixes the random shuffles, so that a result can be repeated exactly.",
+    "error_prob": "The assumed chance that a genotype call is wrong.",
+    "map_function": "How map distance becomes a chance of recombination: Kosambi allows for "
+    "interference between crossovers, and Haldane does not.",
+    "mean_sd": "Each group's mean against its standard deviation: a mean QTL moves the groups "
+    "sideways, and a variance QTL up or down.",
+    "standard_error": "How far an estimate would typically move if the experiment were repeated.",
+    "reruns": "Repeats of the whole class search on traits rebuilt with no classes, which show "
+    "how much evidence arises by chance.",
+    "max_qtl": "The most QTL that the stepwise search may put in one model.",
+    "delta_aicc": "How much better two classes fit than one, after a penalty for their extra "
+    "parameters; skew alone can make it large.",
+    "posterior": "The chance that an individual belongs to a class, given its trait and genotypes.",
+}
+
+
+def term(key: str, label: object = None) -> Component:
+    """A word that explains itself when pointed at or focused. `key` is one of `TERMS`."""
+    sentence = TERMS[key]
+    marks: dict = {"data-tip": sentence, "aria-description": sentence}
+    return html.Span(str(key if label is None else label), className="term", tabIndex=0, **marks)

@@ -1,0 +1,54 @@
+"""What plugs into the dashboard, one line each. Modules are imported when first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Part:
+    """A label, and `module:name` under `qtlviz.ui`."""
+
+    label: str
+    target: str
+    # Pages only: "scan" for all the scan's controls, "cross" for the choice of cross, or "none".
+    sidebar: str = "scan"
+
+    @cached_property
+    def code(self) -> Any:
+        return resolve_name(f"qtlviz.ui.{self.target}")
+
+
+# page(view) -> list of components
+PAGES = {
+    "scan": Part("Scan", "scan.page:page"),
+}
+
+# Tabs under the scan, of which only the open one is drawn: panel(view, result) -> list of
+# components. `view.locus` is always set, and `result` lacks permutations until they finish.
+PANELS = {
+    "locus": Part("Individuals", "scan.locus:panel"),
+}
+
+# dialog(view) -> list of components, shown while `view.dialog` names it. The sidebar has a button
+# for the one called "open".
+DIALOGS = {
+    "figure": Part("Export figure", "export:figure_dialog"),
+    "python": Part("This scan in Python", "export:python_dialog"),
+    "command": Part("This scan as a command", "export:command_dialog"),
+}
+
+# A `crosses.Source` for each kind of cross key, `kind:name`.
+SOURCES = {
+    "given": Part("Your files", "crosses:GIVEN"),
+    "teaching": Part("Teaching crosses", "crosses:TEACHING"),
+    "published": Part("Published crosses", "crosses:PUBLISHED"),
+}
+
+# install(app: dash.Dash), called once before serving, for routes and component libraries.
+INSTALLERS: tuple[Part, ...] = ()
+
+
+def import_all() -> list[Any]:
+    return [part.code for parts in (PAGES, PANELS, DIALOGS, SOURCES) for part in parts.values()]

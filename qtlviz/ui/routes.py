@@ -1,0 +1,136 @@
+"""What the page asks the server for: a drawing of its view, progress, and files.
+
+`assets/bridge.js` is the other end.
+"""
+
+import json
+import re
+from typing import Any
+
+import flask
+from plotly.io.json import to_json_plotly
+from werkzeug.exceptions import HTTPException
+
+from qtlviz.analysis.design import prepare
+from qtlviz.errors import InputError
+from qtlviz.figures import theme
+from qtlviz.ui import actions, export, shell, work
+from qtlviz.ui.jobs import BOARD, explain
+from qtlviz.ui.view import View
+
+routes = flask.Blueprint("qtlviz", __name__, url_prefix="/_qtlviz")
+
+# A result that takes longer than this gets a progress bar; a quicker one is simply waited for.
+_PATIENCE = 0.35
+_FILE_PATIENCE = 60.0
+_POLL_SECONDS = 0.2
+_COLOURS = re.compile("|".join(f'(?<="){light}(?=")' for light in theme.DARK))
+
+
+@routes.post("/draw")
+def draw() -> flask.Response:
+    """Apply a tab's actions to its view, and send the page for the view that results."""
+    request = flask.request.get_json()
+    tab = str(request["tab"])
+    for key in request["dropped"]:
+        BOARD.drop(tab, key)
+    with work.drawing(tab, _PATIENCE, set(request["stopped"])):
+        before, message = _first_usable(request["query"], request["shown"], "")
+        view = before
+        for name, *args in request["actions"]:
+            try:
+                view = _checked(actions.perform(view, name, *args), view)
+            except work.NotReady:
+                continue
+            except Exception as error:
+                message = explain(error)
+    if view.cross is not before.cross or view.settings != before.settings:
+        # The last settings' jobs would otherwise compete with the ones about to start.
+        BOARD.want(tab, ())
+    with work.drawing(tab, _PATIENCE, set(request["stopped"])) as page:
+        tree = shell.frame(view)
+    BOARD.want(tab, page.jobs.keys() - page.stopped)
+
+    blobs = {key: text for key, text in page.blobs.items() if key not in request["held"]}
+    if request["dark"]:
+        blobs = {key: _COLOURS.sub(lambda m: theme.DARK[m[0]], text) for key, text in blobs.items()}
+    answer = {
+        "query": view.query(),
+        "replace": view.without_dialog() == before.without_dialog(),
+        "title": shell.title(view),
+        "message": message,
+        "tree": tree,
+        "running": {k: len(job.received) for k, job in page.jobs.items() if job.state == "running"},
+        "stopped": sorted(page.stopped & page.jobs.keys()),
+    }
+    encoded = ",".join(f'"{key}":{text}' for key, text in blobs.items())
+    body = f'{{"blobs":{{{encoded}}},"page":{to_json_plotly(answer)}}}'
+    return flask.Response(body, mimetype="application/json")
+
+
+@routes.post("/progress")
+def progress() -> dict[str, Any]:
+    """How far the tab's jobs are. Answers at once when one has ended, which it leaves out."""
+    request = flask.request.get_json()
+    running = BOARD.watch(str(request["tab"]), request["jobs"], _POLL_SECONDS)
+    return {key: [job.fraction, job.step, len(job.received)] for key, job in running.items()}
+
+
+@routes.post("/file")
+def file() -> flask.Response:
+    """A file that the view's page offers. Its name is only looked up among those."""
+    from qtlviz.report.files import safe_name
+
+    request = flask.request.get_json()
+    view = View.parse(request["query"])
+    with work.drawing(str(request["tab"]), _FILE_PATIENCE, set(request["stopped"])) as page:
+        shell.frame(view)
+        if request["name"] not in page.files:
+            raise InputError("That file is not ready yet. Try again when the page has finished.")
+        content = page.files[request["name"]]()
+    stem, _, extension = request["name"].rpartition(".")
+    name = f"{safe_name(export.file_stem(view, stem))}.{extension}"
+    headers = {"X-File-Name": json.dumps(name)}
+    return flask.Response(content, mimetype="application/octet-stream", headers=headers)
+
+
+@routes.errorhandler(Exception)
+def failed(error: Exception) -> Any:
+    if isinstance(error, HTTPException):
+        return error
+    if isinstance(error, work.NotReady):
+        error = InputError(error.job.error or f"{error.job.label}: not finished yet.")
+    return {"message": explain(error)}, 400 if isinstance(error, InputError) else 500
+
+
+def _first_usable(*queries: str) -> tuple[View, str]:
+    """The first view that can be shown, and why the one asked for could not."""
+    reasons = []
+    for query in queries:
+        try:
+            view = View.parse(query)
+            shell.require(view)
+            return view, next(iter(reasons), "")
+        except InputError as error:
+            reasons.append(str(error))
+    raise InputError(reasons[0])
+
+
+def _checked(view: View, before: View) -> View:
+    """`view` as its URL gives it, unless it would replace a working scan with an error."""
+    view = View.parse(view.query())
+    shell.require(view)
+    same_trait = (view.key, view.settings.trait) == (before.key, before.settings.trait)
+    if same_trait and view.settings != before.settings:
+        error = _objection(view)
+        if error and not _objection(before):
+            raise error
+    return view
+
+
+def _objection(view: View) -> InputError | None:
+    try:
+        prepare(view.cross, view.settings)
+    except InputError as error:
+        return error
+    return None
