@@ -12,6 +12,7 @@ from qtlviz.ui.components import guarded
 from qtlviz.ui.controls import attributes, button, link
 from qtlviz.ui.registry import DIALOGS, PAGES
 from qtlviz.ui.scan.exclusions import selection_bar
+from qtlviz.ui.scan.results import with_method
 from qtlviz.ui.view import View
 
 
@@ -42,7 +43,7 @@ def title(view: View) -> str:
 def _top_bar(view: View) -> Component:
     plain = view.without_dialog()
     tabs = [
-        link(part.label, plain.set(page=name), "tab", current=name == view.page)
+        link(part.label, _going_to(plain, name), "tab", current=name == view.page)
         for name, part in PAGES.items()
     ]
     marks = attributes(aria_label="Switch between light and dark", data_theme_switch=True)
@@ -56,6 +57,11 @@ def _top_bar(view: View) -> Component:
         ],
         className="top",
     )
+
+
+def _going_to(view: View, page: str) -> View:
+    settings = with_method(view.settings, "lcqtl") if page == "classes" else view.settings
+    return view.set(page=page, settings=settings, picked=None)
 
 
 def _dialog(view: View) -> Component | None:

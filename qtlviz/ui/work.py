@@ -61,7 +61,7 @@ def drawing(tab: str, patience: float, stopped: set[str] | None = None) -> Itera
 
 def need(function: Callable[..., Value], cross: Any, *args: Any, **options: Any) -> Value:
     """The result of an analysis: as `ask`, but what calls it is drawn only once that is there."""
-    job = ask(function, cross, *args, wait=True, **options)
+    job = ask(function, cross, *args, **{"wait": True, **options})
     if not job.done:
         raise NotReady(job)
     return cast(Value, job.value)
