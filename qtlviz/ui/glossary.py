@@ -60,6 +60,42 @@ TERMS = {
     "delta_aicc": "How much better two classes fit than one, after a penalty for their extra "
     "parameters; skew alone can make it large.",
     "posterior": "The chance that an individual belongs to a class, given its trait and genotypes.",
+    "q_value": "The share of false discoveries to expect if this trait and all above it are "
+    "followed up, allowing for every trait and test.",
+    "verdict_q": "The latent class scan's verdict, with the false-discovery rate across traits "
+    "for a claim of classes.",
+    "verdict_one_class": "Delta AICc is below 6: one model fits everyone.",
+    "verdict_mixture_only": "Two classes fit better, but skew or subgroups that share their QTL "
+    "would do that too.",
+    "verdict_classes_or_variance": "One genetic model is ruled out, but a variance QTL explains "
+    "the trait as well as hidden classes do.",
+    "verdict_distinct_classes": "Neither one genetic model nor a variance QTL explains the "
+    "trait: the classes have different QTL effects.",
+    "qtl_variance": "The share of the trait's variance that the model gives to QTL, less what "
+    "errors in the fitted effects would give by chance.",
+    "class_threshold": "Each permutation fits and assigns the classes afresh, so these "
+    "thresholds are higher than an ordinary scan's.",
+    "class_only": "A peak is only within a class if the standard scan of everyone finds nothing "
+    "on its chromosome.",
+    "effects": "An additive effect is half the gap between the two homozygotes, and a dominance "
+    "effect is how far the heterozygote lies from their midpoint.",
+    "factor_share": "The share of the variation in class membership that a factor accounts for.",
+    "p_adjusted": "The chance that any of the factors tried would go this well with the classes "
+    "by luck.",
+    "trait_correlation": "The classes are drawn from the trait, so whatever is correlated with "
+    "the trait goes with the classes too, without causing them.",
+    "factor_delta": "Delta AICc once this factor alone is in both models: the lower, the less "
+    "there is left for classes to explain.",
+    "loglik": "The natural log of how probable the data are under a model; higher is better.",
+    "aicc": "A model's misfit plus a penalty for its parameters; a gap of 6 is usually read as "
+    "strong evidence for the lower.",
+    "skewness": "How lopsided the residuals are: 0 if symmetric, and positive for a long upper "
+    "tail.",
+    "kurtosis": "How heavy the residuals' tails are compared with a normal's, which has 0.",
+    "normality": "A small p-value says that the residuals are not normal, so that the model has "
+    "the trait's shape wrong.",
+    "qq": "A Q-Q plot sets the sorted residuals against a normal sample's, so that a model that "
+    "fits gives a straight line.",
 }
 
 

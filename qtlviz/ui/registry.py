@@ -23,6 +23,7 @@ class Part:
 # page(view) -> list of components
 PAGES = {
     "scan": Part("Scan", "scan.page:page"),
+    "triage": Part("Triage", "triage.page:page", sidebar="cross"),
 }
 
 # Tabs under the scan, of which only the open one is drawn: panel(view, result) -> list of

@@ -120,6 +120,13 @@ class TriageResult:
         rows = self._names.get_indexer(traits)
         return self.rows.profile[rows, self.tests.index(test)].astype(float)
 
+    def summit(self, trait: str, test: str, chromosome: str) -> float:
+        """Where on a chromosome a trait's test is highest, in cM."""
+        loci = self.layout.loci
+        on = loci["chr"].unique().tolist().index(chromosome)
+        locus = self.rows.summit[self._names.get_loc(trait), self.tests.index(test), on]
+        return float(loci["pos"].iat[locus])
+
     def settings_for(self, trait: str, test: str | None = None) -> Settings:
         """The settings under which `scan` repeats a trait's test; by default, its best."""
         if trait not in self.table.index:

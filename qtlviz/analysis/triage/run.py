@@ -25,7 +25,8 @@ Batch = tuple[slice, str | None]
 
 _CELLS_A_BATCH = 1_000_000
 """Traits times loci, for scans without permutations."""
-_PEEK_SECONDS = 1.0
+_ROWS_A_SECOND = 10_000
+"""A long table is shown less often, so that drawing it does not slow the run."""
 
 
 def triage(
@@ -47,7 +48,11 @@ def triage(
     is given a function that returns the result so far.
     """
     run = Run(cross, traits, methods, options, checkpoints)
-    with watching(progress, cancel) as monitor, workers_for(run.plan, executor) as workers:
+    with (
+        watching(progress, cancel) as monitor,
+        pool.single_threaded_blas(),
+        workers_for(run.plan, executor) as workers,
+    ):
         run.advance(run.batches, workers, monitor.part(0, 0.98), on_rows)
         run.advance(run.second_looks(), workers, monitor.part(0.98, 1), on_rows)
         monitor.report(1.0)
@@ -130,7 +135,7 @@ class Run:
         def report(finished: int) -> None:
             nonlocal shown
             count = np.count_nonzero(self.rows.done)
-            if on_rows and count and time.monotonic() > shown + _PEEK_SECONDS:
+            if on_rows and count and time.monotonic() > shown + max(1, count / _ROWS_A_SECOND):
                 on_rows(self.result)
                 shown = time.monotonic()
             label = f"{count:,} of {len(self.traits):,} traits"
