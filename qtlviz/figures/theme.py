@@ -23,6 +23,7 @@ ACCENT = "#4353c9"
 FONT = "Helvetica, Arial, sans-serif"
 
 # From the palettes of Okabe and Ito and of Paul Tol, which colour-blind readers can tell apart.
+CLASS_COLOURS = ("#e69f00", "#3d9fdc")
 TEST_COLOURS = {
     "slm": "#7d8798",
     "mqtl": "#0072b2",
@@ -30,12 +31,14 @@ TEST_COLOURS = {
     "mvqtl": "#009e73",
     "one_class": "#7d8798",
     "two_class": "#882255",
+    "class_1": CLASS_COLOURS[0],
+    "class_2": CLASS_COLOURS[1],
 }
-CLASS_COLOURS = ("#e69f00", "#3d9fdc")
 SEX_COLOURS = {"female": "#e0707f", "male": "#3567b0"}
 GENOTYPE_COLOURS = {"AA": "#5b55b8", "AB": "#44aa99", "BB": "#ddaa33"}
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc6699", "#56b4e9", "#d55e00", "#5b55b8", "#999933")
 
+CLASS_NAMES = ("Class 1", "Class 2")
 TEST_NAMES = {
     "slm": "Standard",
     "mqtl": "Mean",
@@ -43,8 +46,9 @@ TEST_NAMES = {
     "mvqtl": "Joint",
     "one_class": "One class",
     "two_class": "Two classes",
+    "class_1": CLASS_NAMES[0],
+    "class_2": CLASS_NAMES[1],
 }
-CLASS_NAMES = ("Class 1", "Class 2")
 
 DARK = {
     INK: "#e6e9f0",

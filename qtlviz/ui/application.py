@@ -40,7 +40,7 @@ def application() -> dash.Dash:
         suppress_callback_exceptions=True,
         add_log_handler=False,
     )
-    app.layout = html.Div(id="root")
+    app.layout = html.Div(id="root", disable_n_clicks=True)
     app.clientside_callback(
         ClientsideFunction("qtlviz", "searched"),
         Input("root", "id"),

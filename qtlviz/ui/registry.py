@@ -23,7 +23,9 @@ class Part:
 # page(view) -> list of components
 PAGES = {
     "scan": Part("Scan", "scan.page:page"),
+    "classes": Part("Classes", "classes.page:page"),
     "triage": Part("Triage", "triage.page:page", sidebar="cross"),
+    "learn": Part("Learn", "learn.page:page", sidebar="none"),
 }
 
 # Tabs under the scan, of which only the open one is drawn: panel(view, result) -> list of
@@ -45,6 +47,7 @@ SOURCES = {
     "given": Part("Your files", "crosses:GIVEN"),
     "teaching": Part("Teaching crosses", "crosses:TEACHING"),
     "published": Part("Published crosses", "crosses:PUBLISHED"),
+    "lesson": Part("Lessons", "learn.state:LESSON_CROSSES"),
 }
 
 # install(app: dash.Dash), called once before serving, for routes and component libraries.

@@ -11,11 +11,12 @@ import flask
 from plotly.io.json import to_json_plotly
 from werkzeug.exceptions import HTTPException
 
-from qtlviz.analysis.design import prepare
 from qtlviz.errors import InputError
 from qtlviz.figures import theme
 from qtlviz.ui import actions, export, shell, work
 from qtlviz.ui.jobs import BOARD, explain
+from qtlviz.ui.registry import PAGES
+from qtlviz.ui.scan.results import objection
 from qtlviz.ui.view import View
 
 routes = flask.Blueprint("qtlviz", __name__, url_prefix="/_qtlviz")
@@ -34,20 +35,15 @@ def draw() -> flask.Response:
     tab = str(request["tab"])
     for key in request["dropped"]:
         BOARD.drop(tab, key)
-    with work.drawing(tab, _PATIENCE, set(request["stopped"])):
-        before, message = _first_usable(request["query"], request["shown"], "")
-        view = before
-        for name, *args in request["actions"]:
-            try:
-                view = _checked(actions.perform(view, name, *args), view)
-            except work.NotReady:
-                continue
-            except Exception as error:
-                message = explain(error)
-    if view.cross is not before.cross or view.settings != before.settings:
-        # The last settings' jobs would otherwise compete with the ones about to start.
-        BOARD.want(tab, ())
+    before, complaint = _first_usable(request["query"], request["shown"], "")
     with work.drawing(tab, _PATIENCE, set(request["stopped"])) as page:
+        view, message = _after_actions(before, request["actions"])
+        if view.cross is not before.cross or view.settings != before.settings:
+            # The last settings' jobs would otherwise compete with the ones about to start.
+            BOARD.want(tab, ())
+            if view.key == before.key and (reason := _refusal(view, before)):
+                view, message = before, reason
+        page.jobs.clear()
         tree = shell.frame(view)
     BOARD.want(tab, page.jobs.keys() - page.stopped)
 
@@ -58,7 +54,7 @@ def draw() -> flask.Response:
         "query": view.query(),
         "replace": view.without_dialog() == before.without_dialog(),
         "title": shell.title(view),
-        "message": message,
+        "message": message or complaint,
         "tree": tree,
         "running": {k: len(job.received) for k, job in page.jobs.items() if job.state == "running"},
         "stopped": sorted(page.stopped & page.jobs.keys()),
@@ -116,21 +112,25 @@ def _first_usable(*queries: str) -> tuple[View, str]:
     raise InputError(reasons[0])
 
 
-def _checked(view: View, before: View) -> View:
-    """`view` as its URL gives it, unless it would replace a working scan with an error."""
-    view = View.parse(view.query())
-    shell.require(view)
-    same_trait = (view.key, view.settings.trait) == (before.key, before.settings.trait)
-    if same_trait and view.settings != before.settings:
-        error = _objection(view)
-        if error and not _objection(before):
-            raise error
-    return view
+def _after_actions(view: View, wanted: list[list[Any]]) -> tuple[View, str]:
+    """The view after those actions that succeed, and why the last of the others failed."""
+    message = ""
+    for name, *args in wanted:
+        try:
+            # By way of the URL, so that what is shown is what a bookmark would show.
+            changed = View.parse(actions.perform(view, name, *args).query())
+            shell.require(changed)
+            view = changed
+        except work.NotReady:
+            continue
+        except Exception as error:
+            message = explain(error)
+    return view, message
 
 
-def _objection(view: View) -> InputError | None:
-    try:
-        prepare(view.cross, view.settings)
-    except InputError as error:
-        return error
-    return None
+def _refusal(view: View, before: View) -> str:
+    """Why not to make a change that would replace a scan with an error, or ""."""
+    if any(PAGES[each.page].sidebar != "scan" for each in (view, before)):
+        return ""
+    reason = objection(view)
+    return reason if reason and not objection(before) else ""

@@ -14,6 +14,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from qtlviz.errors import InputError
 from qtlviz.ui.guard import LOCAL_NAMES, Guard
+from qtlviz.ui.jobs import BOARD
 
 if TYPE_CHECKING:
     from qtlviz.cross.cross import Cross
@@ -43,7 +44,7 @@ class Dashboard:
         """A busy `port` gives way to a free one. Any `host` but this computer needs a token."""
         token = None if host in LOCAL_NAMES else secrets.token_urlsafe(24)
         with _listener(host, port) as listener:
-            self.port: int = listener.getsockname()[1]
+            self.address, self.port = listener.getsockname()[:2]
             self._server = make_server(
                 host,
                 self.port,
@@ -70,10 +71,17 @@ class Dashboard:
             while self._thread.is_alive():
                 self._thread.join(0.5)
         self.stop()
+        BOARD.stop_all()
 
     def stop(self) -> None:
         self._server.shutdown()
         self._thread.join()
+
+    def __enter__(self) -> "Dashboard":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
 
     def __repr__(self) -> str:
         return f"The qtlviz dashboard at {self.url}"
@@ -88,7 +96,7 @@ class Dashboard:
 
 
 def dashboard(cross: "Cross | None" = None, *, port: int = 0, height: int = 860) -> Dashboard:
-    """Open the dashboard on a cross, or on a teaching cross: inline in Jupyter, else in the browser.
+    """Open the dashboard, on a cross if one is given: inline in Jupyter, else in the browser.
 
     In a notebook or at a prompt it keeps running in the background until its `stop()`. In a
     script it serves until Ctrl-C.
@@ -97,7 +105,7 @@ def dashboard(cross: "Cross | None" = None, *, port: int = 0, height: int = 860)
 
     if not isinstance(cross, Cross | None):
         raise InputError(
-            f"The dashboard needs a Cross, not a {type(cross).__name__}. Make one with read_cross()."
+            f"The dashboard needs a Cross, not a {type(cross).__name__}. See read_cross()."
         )
     running = Dashboard(cross, port=port)
     if "ipykernel" in sys.modules:

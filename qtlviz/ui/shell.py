@@ -27,7 +27,7 @@ def frame(view: View) -> list[Any]:
     """The whole page for a view."""
     part = PAGES[view.page]
     content = guarded(lambda: part.code(view), height=420)
-    main = html.Main(content, id=f"page-{view.page}", className="stack")
+    main = html.Main(content, id=f"page-{view.page}", className="stack", disable_n_clicks=True)
     side = guarded(sidebar.sidebar, view, part.sidebar) if part.sidebar != "none" else None
     aside = html.Aside(side, **attributes(aria_label="Settings")) if side else None
     body = html.Div([aside, main], className="body")

@@ -12,7 +12,7 @@ from qtlviz.ui.registry import DIALOGS
 from qtlviz.ui.scan.controls import scan_controls
 from qtlviz.ui.view import View
 
-_CROSS_TYPES = {
+CROSS_TYPES = {
     "bc": "Backcross",
     "f2": "F2",
     "riself": "Selfed lines",
@@ -39,7 +39,7 @@ def _cross(view: View) -> Component:
     n, markers = cross.calls.shape
     parts = [
         select("Cross", crosses.menu(view.key), view.key, act(open_cross)),
-        html.Small(f"{_CROSS_TYPES[cross.cross_type]} · {n:,} individuals · {markers:,} markers"),
+        html.Small(f"{CROSS_TYPES[cross.cross_type]} · {n:,} individuals · {markers:,} markers"),
     ]
     if count := len(view.remedies):
         changes = f"{count} change{'s' * (count > 1)} made to the data"

@@ -7,10 +7,14 @@ import sys
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 
+import numpy as np
+
+from qtlviz.figures.theme import TEST_NAMES
+
 # The first use of a method compiles its kernels.
 TIMEOUT_MS = 240_000
 
-_SETTLED = """(states) => states.includes(document.documentElement.dataset.state)
+_SETTLED = """(states) => states.includes(document.documentElement?.dataset.state)
   && [...document.querySelectorAll('.figure')].every((f) => f.querySelector('.main-svg'))
   && !document.querySelector('.dash-graph--pending')"""
 _TRACES = """(plot) => plot._fullData.map(({name, x, y}) => (
@@ -65,11 +69,15 @@ class Tab:
         if not request.url.startswith(("http://127.0.0.", "data:", "blob:")):
             self.problems.append(f"a request for {request.url}")
 
-    def open(self, *, wait=True, **view):
-        """Go to a view, such as `cross="published:kumar", page="data"`."""
+    def go(self, **view):
+        """Go to a view, such as `cross="published:kumar", page="data"`, without waiting for it."""
         query = f"/?{urlencode(view, doseq=True)}"
-        self.page.goto(f"http://{urlsplit(self.url).netloc}{query}" if view else self.url)
-        return self.settle(jobs=wait)
+        url = f"http://{urlsplit(self.url).netloc}{query}" if view else self.url
+        self.page.goto(url, wait_until="commit")
+        return self
+
+    def open(self, *, wait=True, **view):
+        return self.go(**view).settle(jobs=wait)
 
     def settle(self, *, jobs=True):
         """Wait until the page is drawn and, if `jobs`, has nothing left to compute."""
@@ -109,11 +117,11 @@ class Tab:
         self.page.get_by_role("combobox", name=label, exact=True).select_option(label=option)
         return self.settle()
 
-    def type(self, label, text):
+    def type(self, label, text, *, wait=True):
         box = self.page.get_by_role("textbox", name=label)
         box.fill(text)
         box.press("Enter")
-        return self.settle()
+        return self.settle(jobs=wait)
 
     def search(self, label, name):
         """Pick a name in a search box."""
@@ -149,3 +157,11 @@ class Tab:
         with self.page.expect_download(timeout=TIMEOUT_MS) as saving:
             (self.button(button) if isinstance(button, str) else button).click()
         return saving.value.suggested_filename, saving.value.path().read_bytes()
+
+
+def assert_draws(tab, result):
+    """The whole-genome scan on screen is this result's."""
+    curves = tab.traces("scan")
+    for test in result.tests:
+        drawn = np.array(curves[TEST_NAMES[test]]["y"], float)
+        np.testing.assert_allclose(drawn[~np.isnan(drawn)], result.lod[test].dropna(), atol=1e-8)

@@ -30,7 +30,7 @@ _METHOD_HINTS = {
     "dglm": "QTL for the mean, the variance or both",
     "lcqtl": "Hidden classes with QTL of their own",
 }
-_SCALES: dict[Any, str] = {
+SCALES: dict[Any, str] = {
     None: "As measured",
     "log": "Log",
     "sqrt": "Square root",
@@ -122,7 +122,7 @@ def _trait_figure(design: Design, compact: bool) -> Any:
 
 def _scale(view: View) -> Component:
     transform = view.settings.transform
-    scales = _SCALES if transform in _SCALES else {**_SCALES, transform: f"Power {transform:g}"}
+    scales = SCALES if transform in SCALES else {**SCALES, transform: f"Power {transform:g}"}
     fields = [select("Scale", scales, transform, act(assign, "transform"), explain="scale")]
     if view.settings.method == "dglm":
         families = {"gaussian": "Gaussian", "poisson": "Poisson"}

@@ -9,7 +9,7 @@ from qtlviz.analysis.locus import top_locus
 from qtlviz.analysis.result import METHOD_NAMES, ScanResult
 from qtlviz.analysis.wording import place
 from qtlviz.cross import maps
-from qtlviz.ui.actions import act
+from qtlviz.ui.actions import act, action
 from qtlviz.ui.components import guarded, headline, status
 from qtlviz.ui.controls import attributes, button, link
 from qtlviz.ui.memo import memo
@@ -57,12 +57,18 @@ def _finding(view: View, scan: Scan) -> list[Any]:
     return [sentence, *details]
 
 
+@action
+def adjust_for(view: View, marker: str) -> View:
+    """Rescan with a marker as a covariate, and move on to the top peak that is left."""
+    return add_covariate(view, marker).set(locus=None, zoom=None, test=None)
+
+
 def _locus_section(view: View, result: ScanResult) -> Component:
     assert view.locus is not None
     marker = maps.nearest_marker(view.cross.markers, *view.locus)
     adjust = button(
         "Use as covariate",
-        act(add_covariate, marker),
+        act(adjust_for, marker),
         name=f"Use {marker} as a covariate and rescan",
         disabled=marker in (view.settings.covariates or ()),
     )
@@ -75,7 +81,7 @@ def _locus_section(view: View, result: ScanResult) -> Component:
     ]
     bar = [title, html.Nav(tabs, **attributes(aria_label="About this locus")), adjust]
     panel = guarded(lambda: PANELS[chosen].code(view, result), height=340)
-    body = html.Div(panel, id=f"panel-{chosen}", className="stack")
+    body = html.Div(panel, id=f"panel-{chosen}", className="stack", disable_n_clicks=True)
     return html.Section([html.Header(bar), body], className="locus")
 
 

@@ -4,21 +4,23 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from qtlviz.analysis.design import prepare
 from qtlviz.analysis.locus import LATENT_CLASS, grouping, latent_classes
 from qtlviz.analysis.result import ScanResult
 from qtlviz.analysis.scan import scan
 from qtlviz.analysis.settings import Settings
 from qtlviz.cross.cross import Cross
+from qtlviz.errors import InputError
 from qtlviz.runtime.cache import cached_call
 from qtlviz.ui.jobs import Job
 from qtlviz.ui.memo import memo
 from qtlviz.ui.view import View
-from qtlviz.ui.work import ask, need
+from qtlviz.ui.work import NotReady, ask, need
 
 
 class Scan(NamedTuple):
     result: ScanResult
-    """The whole result once `job` is done, and until then the profiles, or lcQTL without a verdict."""
+    """Whole once `job` is done. Until then the profiles, or lcQTL without its verdict."""
     job: Job[ScanResult]
     profiles: ScanResult
     """Always without permutations, so what is drawn from it is not drawn again when they end."""
@@ -27,7 +29,7 @@ class Scan(NamedTuple):
 def current_scan(view: View, settings: Settings | None = None) -> Scan:
     """`need` the profiles, and `ask` for the permutations. `settings` overrides the view's."""
     settings = settings or view.settings
-    profiles = need(scan, view.cross, settings.replace(permutations=0), label="Scanning")
+    profiles = _profiles(view.cross, settings)
     staged = settings.method == "lcqtl" and settings.permutation_count and settings.reruns
     first = settings.replace(reruns=0) if staged else settings
     job = ask(scan, view.cross, first, label="Finding thresholds")
@@ -35,6 +37,22 @@ def current_scan(view: View, settings: Settings | None = None) -> Scan:
     if staged and job.done:
         job = ask(_with_verdict, view.cross, settings, label="Testing the classes")
     return Scan(job.value or result, job, profiles)
+
+
+def objection(view: View) -> str:
+    """Why the view's scan cannot be run, as far as that shows at once, or ""."""
+    try:
+        prepare(view.cross, view.settings)
+        _profiles(view.cross, view.settings)
+    except InputError as error:
+        return str(error)
+    except NotReady as waiting:
+        return waiting.job.error
+    return ""
+
+
+def _profiles(cross: Cross, settings: Settings) -> ScanResult:
+    return need(scan, cross, settings.replace(permutations=0), label="Scanning")
 
 
 def _with_verdict(cross: Cross, settings: Settings, **watch: Any) -> ScanResult:
