@@ -12,12 +12,13 @@ import typer
 
 from qtlviz.cli.output import note
 from qtlviz.errors import InputError
+from qtlviz.report.code import Source
 from qtlviz.report.flags import READING, SETTINGS, Flag
 
 if TYPE_CHECKING:
     from qtlviz.cross.cross import Cross
 
-__all__ = ["READING", "SETTINGS", "Files", "Out", "given", "open_cross", "with_flags"]
+__all__ = ["READING", "SETTINGS", "Files", "Out", "given", "open_cross", "source_of", "with_flags"]
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -64,22 +65,36 @@ def given(group: dict[str, Flag], flags: dict[str, Any]) -> dict[str, Any]:
     return keywords
 
 
-def open_cross(files: list[Path], flags: dict[str, Any], *, quiet: bool = False) -> "Cross":
-    """The cross that the files and the `READING` flags describe. Its notes go to standard error."""
+def source_of(files: list[Path], flags: dict[str, Any]) -> Source:
+    """The cross that the files and the `READING` flags describe, not yet read."""
     import qtlviz as qv
 
     keywords = given(READING, flags)
-    tables = keywords.pop("add_table", [])
+    tables = tuple(str(path.absolute()) for path in keywords.pop("add_table", []))
+    remedies = tuple(keywords.pop("remedies", []))
     if "genotypes" in keywords:
         keywords["genotypes"] = dict(map(_code_and_label, keywords["genotypes"]))
     if len(files) == 1 and not files[0].exists() and str(files[0]) in qv.datasets.CATALOGUE:
         if keywords:
             raise InputError(f"The example '{files[0]}' takes no flags on how to read it.")
-        cross = qv.datasets.load(str(files[0]))
+        return Source(example=str(files[0]), tables=tables, remedies=remedies)
+    paths = tuple(str(path.absolute()) for path in files)
+    return Source(files=paths, options=keywords, tables=tables, remedies=remedies)
+
+
+def open_cross(files: list[Path], flags: dict[str, Any], *, quiet: bool = False) -> "Cross":
+    """Read `source_of(files, flags)`. The cross's notes go to standard error."""
+    import qtlviz as qv
+
+    source = source_of(files, flags)
+    if source.example:
+        cross = qv.datasets.load(source.example)
     else:
-        cross = qv.read_cross(*files, **keywords)
-    for table in tables:
+        cross = qv.read_cross(*source.files, **source.options)
+    for table in source.tables:
         cross = cross.with_phenotypes(qv.read_table(table, cross.ids))
+    if source.remedies:
+        cross = qv.apply_remedies(cross, source.remedies)
     for sentence in [] if quiet else cross.notes:
         note(sentence)
     return cross

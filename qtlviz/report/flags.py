@@ -22,6 +22,7 @@ READING = {
     "direction": Flag("--direction", str, "The cross direction column.", "--no-direction"),
     "x_chr": Flag("--x-chr", str, "The X chromosome's name in the file.", "--no-x-chr"),
     "add_table": Flag("--add-table", list[Path], "A file of more columns, joined by ID."),
+    "remedies": Flag("--remedy", list[str], "A change to the cross, as `qtlviz check` suggests."),
 }
 SETTINGS = {
     "covariates": Flag(

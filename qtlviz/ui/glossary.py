@@ -96,6 +96,12 @@ TERMS = {
     "the trait's shape wrong.",
     "qq": "A Q-Q plot sets the sorted residuals against a normal sample's, so that a model that "
     "fits gives a straight line.",
+    "recombination_fraction": "The share of meioses with a crossover between two markers: near 0 "
+    "for neighbours, and a half for unlinked markers.",
+    "distortion": "A departure of the genotype counts from the ratios that the cross should give, "
+    "such as 1:2:1 in an F2.",
+    "crossover": "An exchange between a parent's two chromosomes, seen as a change of genotype "
+    "between neighbouring markers.",
 }
 
 
