@@ -16,6 +16,8 @@ _PUBLIC = {
     "scenario": "cross.scenarios",
     "simulate_cross": "cross.simulate",
     "save_figure": "report.images",
+    "save_report": "report.html",
+    "write_results": "report.folder",
     "at_locus": "analysis.locus",
     "dashboard": "ui.server",
     "cross_from_frames": "io.frames",

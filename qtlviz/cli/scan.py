@@ -5,7 +5,16 @@ from typing import Annotated, Any
 import typer
 
 from qtlviz.cli import output
-from qtlviz.cli.options import READING, SETTINGS, Files, Out, given, open_cross, with_flags
+from qtlviz.cli.options import (
+    READING,
+    SETTINGS,
+    Files,
+    Out,
+    given,
+    open_cross,
+    source_of,
+    with_flags,
+)
 
 
 @with_flags(SETTINGS, READING)
@@ -15,7 +24,8 @@ def scan(
     method: Annotated[str, typer.Option(help="slm, dglm or lcqtl.")] = "slm",
     alpha: Annotated[float, typer.Option(help="The genome-wide error rate for peaks.")] = 0.05,
     figure_format: Annotated[
-        list[str] | None, typer.Option(help="With --out: html (default), svg, pdf or png.")
+        list[str] | None,
+        typer.Option(help="With --out: svg (default; html without Chrome), pdf, png or html."),
     ] = None,
     out: Out = None,
     **flags: Any,
@@ -33,5 +43,7 @@ def scan(
     if out is not None:
         from qtlviz.report.folder import write_results
 
-        written = write_results(result, out, alpha=alpha, formats=figure_format or ["html"])
+        written = write_results(
+            result, out, alpha=alpha, formats=figure_format, source=source_of(files, flags)
+        )
         output.note(f"Wrote {', '.join(path.name for path in written)} in {out}.")

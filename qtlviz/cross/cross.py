@@ -167,7 +167,7 @@ class Cross:
         sexes = None if self.is_male is None else self.is_male.tolist()
         facts = (self.cross_type, self.generations, sexes, self.is_reverse.tolist())
         digest.update(repr(facts).encode())
-        _hash_frame(digest, self._markers)
+        hash_frame(digest, self._markers)
         return digest.hexdigest()
 
     @cached_property
@@ -176,7 +176,7 @@ class Cross:
         digest = hashlib.sha256(
             repr((self.genetic_fingerprint, self.sex_column, self.alleles)).encode()
         )
-        _hash_frame(digest, self._phenotypes)
+        hash_frame(digest, self._phenotypes)
         return digest.hexdigest()
 
     def __repr__(self) -> str:
@@ -206,7 +206,7 @@ def _require_unique(what: str, names: pd.Index) -> None:
         raise InputError(f"These {what} occur more than once: {repeats}. Make them unique.")
 
 
-def _hash_frame(digest: "hashlib._Hash", frame: pd.DataFrame) -> None:
+def hash_frame(digest: "hashlib._Hash", frame: pd.DataFrame) -> None:
     numbers = frame.select_dtypes("number")
     rest = frame.drop(columns=numbers.columns)
     names = [frame.index.tolist(), frame.columns.tolist(), numbers.columns.tolist()]

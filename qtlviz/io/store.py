@@ -21,8 +21,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from qtlviz.cross.cross import Cross
-from qtlviz.cross.cross import hash_frame
+from qtlviz.cross.cross import Cross, hash_frame
 from qtlviz.errors import InputError
 from qtlviz.io import archive
 from qtlviz.io.sources import Upload

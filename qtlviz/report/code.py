@@ -18,6 +18,7 @@ class Source:
     options: dict[str, Any] = field(default_factory=dict)
     tables: tuple[str, ...] = ()
     """Absolute paths of tables of added columns."""
+    remedies: tuple[str, ...] = ()
 
 
 def as_python(source: Source, settings: Settings) -> str:
@@ -30,6 +31,8 @@ def as_python(source: Source, settings: Settings) -> str:
     lines = ["import qtlviz as qv", "", f"cross = {opening}"]
     for path in source.tables:
         lines.append(f"cross = cross.with_phenotypes(qv.read_table({path!r}, cross.ids))")
+    if source.remedies:
+        lines.append(f"cross = qv.apply_remedies(cross, {list(source.remedies)!r})")
     scan = _call(f"qv.scan_{settings.method}", ["cross", repr(settings.trait)], options)
     lines += [f"result = {scan}", "print(result)"]
     if settings.permutation_count:
@@ -42,9 +45,8 @@ def as_command(source: Source, settings: Settings) -> str:
     words = ["qtlviz", "scan", *(source.files or [source.example])]
     words += _flag("--trait", settings.trait) + _flag("--method", settings.method)
     words += _flags(SETTINGS, _options(settings))
-    words += _flags(
-        READING, source.options | ({"add_table": source.tables} if source.tables else {})
-    )
+    changes = {"add_table": source.tables, "remedies": source.remedies}
+    words += _flags(READING, source.options | changes)
     return shlex.join(words)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -38,7 +39,7 @@ def safe_name(text: str) -> str:
     return f"_{name}" if _RESERVED.fullmatch(name) else name
 
 
-def write_files(folder: str | Path, contents: dict[str, str | bytes]) -> list[Path]:
+def write_files(folder: str | Path, contents: Mapping[str, str | bytes]) -> list[Path]:
     """Write each named file into `folder`, making it if need be. Text is written as UTF-8."""
     paths = [Path(folder, safe_name(name)) for name in contents]
     try:

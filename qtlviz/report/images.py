@@ -1,9 +1,12 @@
 """Figures as files fit for a journal."""
 
+import asyncio
 import io
 import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from qtlviz.errors import InputError, unknown
 from qtlviz.report.files import write_files
@@ -19,6 +22,7 @@ PRESETS = {
     "slide": (254.0, 143.0),
 }
 """Width and height in millimetres."""
+SIZE_RANGE = (30, 500)
 DPI = 600
 PLOT_CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 
@@ -26,28 +30,65 @@ _MM_PER_INCH = 25.4
 _CSS_PIXELS_PER_INCH = 96
 _LAYOUT_PIXELS_PER_INCH = 120
 """At this density the figures' 12-pixel text prints at 7.2 points."""
-_SIZE_RANGE = (30, 500)
+
+
+Drawing = tuple[dict[str, Any], dict[str, Any]]
+
+
+class NoBrowser(InputError):
+    """There is no browser to draw a figure with."""
 
 
 def figure_bytes(
     figure: "Figure", format: str, width: float = 174.0, height: float = 90.0
 ) -> bytes:
     """A figure as a file, `width` by `height` millimetres. SVG and PDF keep text as text."""
+    return _files([(figure, format, width, height)])[0]
+
+
+def figure_files(
+    figures: Mapping[str, "Figure | tuple[Figure, float]"], formats: Sequence[str] | None = None
+) -> dict[str, bytes]:
+    """Each named figure in each format, two columns wide, by file name. A figure may come with
+    its height in pixels. By default they are SVG, or HTML where there is no browser."""
+    if not formats:
+        try:
+            return figure_files(figures, ["svg"])
+        except NoBrowser:
+            return figure_files(figures, ["html"])
+    width, usual = PRESETS["double column"]
+    jobs = {}
+    for name, item in figures.items():
+        figure, pixels = item if isinstance(item, tuple) else (item, 0)
+        height = max(usual, round(pixels / _LAYOUT_PIXELS_PER_INCH * _MM_PER_INCH))
+        jobs |= {f"{name}.{format}": (figure, format, width, height) for format in formats}
+    return dict(zip(jobs, _files(list(jobs.values())), strict=True))
+
+
+def drawing(figure: "Figure", format: str, width: float, height: float) -> Drawing:
+    """The figure and the options to give to plotly.js's `toImage`, here or in a page."""
     if format not in FORMATS:
         raise unknown("figure format", format, FORMATS)
-    low, high = _SIZE_RANGE
+    low, high = SIZE_RANGE
     if not (low <= width <= high and low <= height <= high):
         raise InputError(
             f"A figure of {width:g} x {height:g} mm cannot be made: each side must be from "
             f"{low} to {high} mm."
         )
-    pixels = [round(side / _MM_PER_INCH * _LAYOUT_PIXELS_PER_INCH) for side in (width, height)]
-    if format == "html":
-        sides = {"default_width": f"{pixels[0]}px", "default_height": f"{pixels[1]}px"}
-        return figure.to_html(config=PLOT_CONFIG, include_plotlyjs=True, **sides).encode()
+    content = figure.to_dict()
+    for trace in content["data"]:
+        if trace.get("type") == "scattergl":  # It would be a bitmap inside a vector file.
+            trace["type"] = "scatter"
+    return content, {
+        "format": format,
+        "width": round(width / _MM_PER_INCH * _LAYOUT_PIXELS_PER_INCH),
+        "height": round(height / _MM_PER_INCH * _LAYOUT_PIXELS_PER_INCH),
+        "scale": (DPI if format == "png" else _CSS_PIXELS_PER_INCH) / _LAYOUT_PIXELS_PER_INCH,
+    }
 
-    density = DPI if format == "png" else _CSS_PIXELS_PER_INCH
-    image = _render(figure, format, *pixels, scale=density / _LAYOUT_PIXELS_PER_INCH)
+
+def finished(image: bytes, format: str, width: float, height: float) -> bytes:
+    """What plotly.js drew, marked with its size on paper."""
     if format == "svg":
         size = f'width="{width:g}mm" height="{height:g}mm"'.encode()
         return re.sub(rb'width="[\d.]+" height="[\d.]+"', size, image, count=1)
@@ -66,20 +107,36 @@ def save_figure(
     return write_files(path.parent, {path.name: content})[0]
 
 
-def _render(figure: "Figure", format: str, width: int, height: int, scale: float) -> bytes:
+def _files(jobs: list[tuple["Figure", str, float, float]]) -> list[bytes]:
+    drawings = [drawing(*job) for job in jobs]
+    static = [item for item in drawings if item[1]["format"] != "html"]
+    images = iter(_render(static) if static else [])
+    files = []
+    for (figure, format, width, height), (_, options) in zip(jobs, drawings, strict=True):
+        if format == "html":
+            sides = {f"default_{side}": f"{options[side]}px" for side in ("width", "height")}
+            files.append(figure.to_html(config=PLOT_CONFIG, **sides).encode())
+        else:
+            files.append(finished(next(images), format, width, height))
+    return files
+
+
+def _render(drawings: list[Drawing]) -> list[bytes]:
+    """Draw figures in one run of a headless browser."""
     import kaleido
     from kaleido.errors import ChromeNotFoundError
 
-    content = figure.to_dict()
-    for trace in content["data"]:
-        if trace.get("type") == "scattergl":  # It would be a bitmap inside a vector file.
-            trace["type"] = "scatter"
-    options = {"format": format, "width": width, "height": height, "scale": scale}
+    async def draw() -> list[bytes]:
+        async with kaleido.Kaleido(mathjax=False) as browser:
+            return [await browser.calc_fig(*item) for item in drawings]
+
     try:
-        return kaleido.calc_fig_sync(content, options, kopts={"mathjax": False})
+        # On a thread of its own, because a notebook's thread already runs an event loop.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, draw()).result()
     except ChromeNotFoundError as error:
-        raise InputError(
-            f"Making a {format.upper()} file needs Chrome, Chromium or Edge, and none was found. "
+        raise NoBrowser(
+            "Making a PNG, SVG or PDF file needs Chrome, Chromium or Edge, and none was found. "
             "Install one, or choose HTML."
         ) from error
 
@@ -88,5 +145,5 @@ def _with_dpi(png: bytes) -> bytes:
     from PIL import Image
 
     marked = io.BytesIO()
-    Image.open(io.BytesIO(png)).convert("RGB").save(marked, "PNG", dpi=(DPI, DPI))
+    Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB").save(marked, "PNG", dpi=(DPI, DPI))
     return marked.getvalue()

@@ -4,10 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -41,9 +41,16 @@ def _executor() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(workers(), "qtlviz", initializer=work_inline)
 
 
+@cache
+def _blas_keeper() -> ThreadPoolExecutor:
+    """threadpoolctl heeds only the thread that set a limit, and jobs start and end on any."""
+    return ThreadPoolExecutor(1, "qtlviz-blas")
+
+
 if hasattr(os, "register_at_fork"):
-    # A forked child inherits the executor but none of its threads.
+    # A forked child inherits the executors but none of their threads.
     os.register_at_fork(after_in_child=_executor.cache_clear)
+    os.register_at_fork(after_in_child=_blas_keeper.cache_clear)
 
 
 class _BlasLimit:
@@ -53,14 +60,13 @@ class _BlasLimit:
         self._lock = threading.Lock()
         self._holders = 0
         self._controller: ThreadpoolController | None = None
-        self._limit: Any = None
+        self._limit = ExitStack()
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._holders:
-                self._controller = self._controller or ThreadpoolController()
-                self._limit = self._controller.limit(limits=1, user_api="blas")
+                _blas_keeper().submit(self._impose).result()
             self._holders += 1
         try:
             yield
@@ -68,7 +74,11 @@ class _BlasLimit:
             with self._lock:
                 self._holders -= 1
                 if not self._holders:
-                    self._limit.restore_original_limits()
+                    _blas_keeper().submit(self._limit.close).result()
+
+    def _impose(self) -> None:
+        self._controller = self._controller or ThreadpoolController()
+        self._limit.enter_context(self._controller.limit(limits=1, user_api="blas"))
 
 
 single_threaded_blas = _BlasLimit()

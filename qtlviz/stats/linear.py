@@ -64,6 +64,11 @@ def variance_explained(lod: np.ndarray | float, n: int) -> np.ndarray:
     return 1 - 10 ** (-2 * np.asarray(lod) / n)
 
 
+def explained_to_lod(explained: np.ndarray, n: np.ndarray | int) -> np.ndarray:
+    """The inverse of `variance_explained`. Even a perfect fit gets a finite LOD."""
+    return -n / 2 * np.log1p(-explained.clip(0, 1 - 1e-12)) / np.log(10)
+
+
 @kernel(fastmath=True)
 def solve(gram: np.ndarray, right: np.ndarray, size: int) -> float:
     """Solve gram x = right in the leading `size` rows, and return right' x.

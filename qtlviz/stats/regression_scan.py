@@ -7,10 +7,7 @@ So permuting the individuals' side and multiplying matrices gives every fit's su
 import numpy as np
 
 from qtlviz.stats.jit import kernel
-from qtlviz.stats.linear import DEPENDENT, basis
-
-_PERFECT_FIT = 1 - 1e-12
-"""The most that a locus may explain, so that a LOD stays finite."""
+from qtlviz.stats.linear import DEPENDENT, basis, explained_to_lod
 
 
 class RegressionScan:
@@ -55,14 +52,11 @@ class RegressionScan:
 
     def lod(self, genotypes: np.ndarray) -> np.ndarray:
         """The LOD [loci] for genotypes [loci, columns, n]."""
-        return self._to_lod(self._explained(genotypes, np.arange(self.n)[None])[:, 0])
+        return explained_to_lod(self._explained(genotypes, np.arange(self.n)[None])[:, 0], self.n)
 
     def maxima(self, genotypes: np.ndarray, orders: np.ndarray) -> np.ndarray:
         """The highest LOD [permutations] of `genotypes[:, :, order]` for each row of `orders`."""
-        return self._to_lod(self._explained(genotypes, orders).max(axis=0))
-
-    def _to_lod(self, explained: np.ndarray) -> np.ndarray:
-        return -self.n / 2 * np.log1p(-explained.clip(0, _PERFECT_FIT)) / np.log(10)
+        return explained_to_lod(self._explained(genotypes, orders).max(axis=0), self.n)
 
     def _explained(self, genotypes: np.ndarray, orders: np.ndarray) -> np.ndarray:
         loci, columns, n = genotypes.shape
