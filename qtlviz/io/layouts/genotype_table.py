@@ -1,0 +1,180 @@
+"""A table of genotype calls, perhaps with the map above them and phenotypes beside them.
+
+Everything here sees a table with one individual a row. A rotated file is simply turned first.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from qtlviz.io import names
+from qtlviz.io.columns import Converter
+from qtlviz.io.grid import Grid
+from qtlviz.io.layouts.ids import id_texts, keeps_its_values, own_id_column
+from qtlviz.io.layouts.map_table import placed
+from qtlviz.io.names import NO_VALUE
+from qtlviz.io.numbers import is_number
+from qtlviz.io.options import ReadOptions
+from qtlviz.io.raw import RawCalls, RawMap
+from qtlviz.io.reading import FileRole, Reading, counted, first_few
+from qtlviz.io.tables import report_shape
+
+_MOST_CODES = 16  # Pairs of nucleotides.
+_MAP_ROWS = 12
+
+
+@dataclass
+class Layout:
+    """Where things are in a genotype table."""
+
+    grid: Grid
+    is_marker: np.ndarray
+    individuals: np.ndarray
+    header: int = 0
+    chromosome: int | None = None
+    positions: dict[int, str] = field(default_factory=dict)  # Each row of them, with its units.
+
+
+def common_codes(grid: Grid, share: float = 0.9) -> set[str]:
+    """The few short texts that fill most of a grid. Empty if it does not look like calls."""
+    counts = Counter(cell for cell in grid.sample() if cell.casefold() not in NO_VALUE)
+    total = counts.total()
+    common = {
+        code: count
+        for code, count in counts.most_common(_MOST_CODES)
+        if count >= max(2, total / 200) and len(code) <= 16
+    }
+    return set(common) if total and sum(common.values()) >= share * total else set()
+
+
+def mapped_layout(grid: Grid) -> Layout | None:
+    """The layout of a table whose first rows give each marker's chromosome, if this is one."""
+    height, width = grid.shape
+    if height < 4 or width < 2:
+        return None
+    labels = grid[:_MAP_ROWS, :].column(0)
+    ranks = [names.chromosome_rank(label) for label in labels]
+    row = int(np.argmax(ranks)) if any(ranks) else 1
+    is_marker = np.array([cell.casefold() not in NO_VALUE for cell in grid.row(row)])
+    if any(ranks):
+        is_marker[0] = False
+    elif is_marker[0] and (is_marker[-1] or (np.diff(is_marker.astype(int)) != 0).sum() > 1):
+        return None  # R/qtl's layout leaves the cells above the phenotypes empty.
+    if not is_marker.any():
+        return None
+    codes = common_codes(grid[min(_MAP_ROWS, height // 2) :, is_marker], 0.8)
+    if len(codes) < 2 and not (codes and height < 10):
+        return None
+    header = next((i for i, label in enumerate(labels) if names.names_markers(label)), int(not row))
+    layout = Layout(grid, is_marker, np.ones(height, bool), header, row)
+    layout.individuals[[header, row]] = False
+    _find_positions(layout, labels, codes)
+    if any(ranks) and layout.individuals.sum() < 6:
+        return None  # A map with a few more columns.
+    _settle_markers(layout, codes)
+    return layout if layout.is_marker.any() and layout.individuals.any() else None
+
+
+def plain_layout(grid: Grid, mapped: list[str]) -> Layout:
+    """The layout of a table whose map is in another file. `mapped` names that map's markers."""
+    is_marker = names.match(grid.row(0), mapped) >= 0
+    is_marker[0] &= not names.id_rank(grid.cell(0, 0))
+    layout = Layout(grid, is_marker, np.arange(grid.shape[0]) > 0)
+    codes = common_codes(grid[1:, is_marker], 0)
+    for j in np.flatnonzero(~is_marker[1:]) + 1:
+        # A 0/1 trait looks like a marker coded 0/1/2, but stands outside the markers' block.
+        among = is_marker[:j].any() or not any(map(is_number, codes))
+        is_marker[j] = among and _share_of_calls(grid[1:, :], j, codes) > 0.8
+    return layout
+
+
+def read_genotypes(
+    layout: Layout, options: ReadOptions, reading: Reading, first_is_id: bool = False
+) -> tuple[RawCalls, RawMap | None, pd.DataFrame]:
+    """The calls, the map above them if there is one, and the phenotypes beside them."""
+    grid = layout.grid
+    body = grid[layout.individuals, layout.is_marker]
+    beside = grid[layout.individuals, ~layout.is_marker]
+    headings = grid[:, ~layout.is_marker].row(layout.header)
+    markers = grid[:, layout.is_marker].row(layout.header)
+    report_shape(grid, reading, 2 if grid.rotated else len(headings) + 1)
+    faults = [
+        f"{grid[:, layout.is_marker].where(layout.header, j)}: this marker needs a name."
+        for j, marker in enumerate(markers)
+        if not marker
+    ]
+    for fault in first_few(faults, "markers without a name"):
+        reading.problem(fault)
+
+    # Where the first column labels the rows of the map, its heading may speak of markers.
+    first_is_id |= bool(headings) and names.names_markers(headings[0])
+    if first_is_id and options.id_column is None:
+        at: int | None = 0
+    else:
+        at = own_id_column(grid.name, headings, beside.column, options, reading)
+    if at is None and len(headings) == 1 and layout.chromosome is None:
+        at = 0
+    ids = None if at is None else id_texts(beside.column(at))
+    if at is not None and not names.names_markers(headings[at]):
+        reading.id_column = headings[at]
+    kept = [
+        j
+        for j, heading in enumerate(headings)
+        if j != at or (ids and not first_is_id and keeps_its_values(heading, ids))
+    ]
+    calls = RawCalls(grid.name, *body.coded(), markers, ids, body.where)
+    converter = Converter(grid, options, reading)
+    own = converter.frame(beside[:, kept], [headings[j] for j in kept], calls.individuals)
+
+    genetic_map = None
+    detail = f"{counted(body.shape[0], 'individual')} x {counted(body.shape[1], 'marker')}"
+    if layout.chromosome is not None:
+        positions = {row: layout.positions[row] for row in sorted(layout.positions)}
+        top = grid[:, layout.is_marker].T
+        genetic_map = placed(top, markers, layout.chromosome, positions, converter)
+        detail += ", with the map" if positions else ", with their chromosomes"
+    detail += f" and {counted(len(kept), 'other column')}" if kept else ""
+    reading.files.append(FileRole(grid.name, "genotypes" + " rotated" * grid.rotated, detail))
+    return calls, genetic_map, own
+
+
+def _find_positions(layout: Layout, labels: list[str], codes: set[str]) -> None:
+    """Take the rows of positions, and other facts about the markers, out of the individuals."""
+    grid, is_marker = layout.grid, layout.is_marker
+    some = np.flatnonzero(is_marker)[:: int(is_marker.sum()) // 300 + 1]
+    for i, label in enumerate(labels):
+        cells = [cell for cell in grid[:, some].row(i) if cell.casefold() not in NO_VALUE]
+        if not layout.individuals[i] or not cells:
+            continue
+        calls = sum(cell in codes for cell in cells) / len(cells)
+        numeric = sum(map(is_number, cells)) >= len(cells) / 2
+        units = names.position_units(label)
+        bare = all(cell.casefold() in NO_VALUE for cell in grid[:, ~is_marker][:, :50].row(i))
+        unlabelled = bare and i <= 3 and not layout.individuals[i - 1]
+        no_calls = calls < 0.9 or (i == 2 and len(set(cells)) == 1)
+        if numeric and no_calls and (units is not None or unlabelled):
+            layout.positions[i] = units or ""
+            layout.individuals[i] = False
+        elif calls < 0.2 and names.chromosome_rank(labels[layout.chromosome or 0]):
+            layout.individuals[i] = False
+
+
+def _settle_markers(layout: Layout, codes: set[str]) -> None:
+    """Go by the calls where the chromosome row misleads: a unit above a trait, or a gap."""
+    body, is_marker = layout.grid[layout.individuals, :], layout.is_marker
+    for j in np.flatnonzero(is_marker)[:50]:
+        if not _share_of_calls(body, j, codes) < 0.2:
+            break
+        is_marker[j] = False
+    if is_marker.any():
+        first, last = np.flatnonzero(is_marker)[[0, -1]]
+        last = len(is_marker) if not any(map(is_number, codes)) else last
+        for j in np.flatnonzero(~is_marker[first:last]) + first:
+            is_marker[j] = _share_of_calls(body, j, codes) > 0.8
+
+
+def _share_of_calls(body: Grid, j: int, codes: set[str]) -> float:
+    cells = [cell for cell in body[:40, :].column(j) if cell.casefold() not in NO_VALUE]
+    return sum(cell in codes for cell in cells) / len(cells) if cells else np.nan

@@ -1,0 +1,87 @@
+"""Mapmaker's raw data file. Its map comes in a table of its own."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from qtlviz.errors import InputError
+from qtlviz.io import limits
+from qtlviz.io.columns import Converter
+from qtlviz.io.layouts.loose import Tables, matched
+from qtlviz.io.options import ReadOptions, parse_cross_type
+from qtlviz.io.raw import RawCalls, RawCross
+from qtlviz.io.reading import FileRole, Reading, counted, first_few
+from qtlviz.io.tables import grid_of_cells
+
+_TYPE = re.compile(r"^[ \t]*data[ \t]+type[ \t]+(.*)", re.IGNORECASE | re.MULTILINE)
+_COUNTS = re.compile(r"\s*(\d{1,9})\s+(\d{1,9})\s+(\d{1,9})(.*)", re.DOTALL)
+_MEANINGS = {"A": "AA", "H": "AB", "B": "BB", "C": "not AA", "D": "not BB", "-": "missing"}
+
+
+def is_mapmaker(text: str) -> bool:
+    return bool(_TYPE.search(text, 0, 5_000))
+
+
+def read_mapmaker(
+    name: str, text: str, tables: Tables, options: ReadOptions, reading: Reading
+) -> RawCross:
+    kind = _TYPE.search(text)
+    assert kind
+    body = re.sub(r"^[ \t]*#.*", "", text[kind.end() :], flags=re.MULTILINE)
+    head, *records = re.split(r"^[ \t]*\*", body, flags=re.MULTILINE)
+    if not (counts := _COUNTS.match(head)):
+        reading.fail(
+            f"{name}: the line after 'data type' must give the numbers of individuals, markers "
+            "and traits."
+        )
+    n, m, t = (int(counts[group]) for group in (1, 2, 3))
+    limits.check_shape(name, n, m + t)
+    fields = [record.split() or [""] for record in records]
+    markers, traits = fields[:m], [field for field in fields[m:] if "=" not in field[:2]]
+    rows = ["".join(marker[1:]) for marker in markers]
+    sizes = [*map(len, rows), *(len(trait) - 1 for trait in traits)]
+    faults = [
+        f"{name}: '{field[0]}' has {counted(size, 'value')}, but there are {n:,} individuals."
+        for field, size in zip([*markers, *traits], sizes, strict=True)
+        if size != n
+    ]
+    if len(markers) + len(traits) != m + t or not n * m:
+        faults.insert(
+            0,
+            f"{name} announces {n:,} individuals, {m:,} markers and {t:,} traits, and has "
+            f"{len(fields):,} entries that start with *. Correct the counts on its second line.",
+        )
+    if faults:
+        *others, last = first_few(faults, "entries of the wrong length")
+        for fault in others:
+            reading.problem(fault)
+        reading.fail(last)
+
+    cells, letters = pd.factorize(np.frombuffer("".join(rows).encode("ascii", "replace"), np.uint8))
+    names = [marker[0] for marker in markers]
+    codes = [chr(letter) for letter in letters]
+    calls = RawCalls(name, cells.astype(np.int16).reshape(m, n).T, codes, names, None)
+    detail = f"{counted(n, 'individual')} x {counted(m, 'marker')}, and {counted(t, 'trait')}"
+    reading.files.append(FileRole(name, "Mapmaker", detail))
+    if not (maps := tables.maps(names)):
+        reading.fail(
+            f"{name} is a Mapmaker file, which has no map. Give with it a table of chromosome, "
+            "marker and position, one marker a line."
+        )
+    raw = RawCross(calls, matched(maps, names, name, reading))
+    if grid := grid_of_cells(f"the traits in {name}", traits):
+        view = grid.T
+        if view.shape[0] == n + 1:
+            converter = Converter(view, options, reading)
+            raw.own = converter.frame(view[1:, :], view.row(0), calls.individuals)
+    raw.stated.genotypes = {
+        code: _MEANINGS[meaning.upper()]
+        for code, meaning in re.findall(r"(\S)\s*=\s*([AHBCDahbcd-])", counts[4])
+    }
+    if options.cross_type is None:
+        try:
+            raw.stated.cross_type, raw.stated.generations = parse_cross_type(kind[1])
+        except InputError as error:
+            reading.fail(f"{name}: {error}", "cross_type")
+    return raw
