@@ -57,21 +57,22 @@
     setTimeout(() => button.classList.remove("copied"), 1500);
   });
 
+  async function drawn({ figure, options, size }) {
+    const body = await (await fetch(await Plotly.toImage(figure, options))).blob();
+    const url = `/_qtlviz/finish/${options.format}?mm=${size[0]}&mm=${size[1]}`;
+    const response = await fetch(url, { method: "POST", body });
+    if (!response.ok) throw new Error("The browser could not draw a figure this large.");
+    return response.blob();
+  }
+
   async function save(button) {
     button.setAttribute("aria-busy", true);
     try {
       const response = await qtlviz.post("file", { name: button.dataset.file });
-      let download = JSON.parse(response.headers.get("X-File-Name"));
-      let href;
-      if (download.endsWith(".draw")) {
-        // PNG and SVG are drawn here, from a figure and its size, so the server needs no browser.
-        const { figure, ...size } = await response.json();
-        download = download.slice(0, -".draw".length);
-        href = await Plotly.toImage(figure, size);
-      } else {
-        href = URL.createObjectURL(await response.blob());
-        setTimeout(() => URL.revokeObjectURL(href), 60_000);
-      }
+      const download = JSON.parse(response.headers.get("X-File-Name"));
+      const toDraw = response.headers.get("Content-Type") === "application/json";
+      const href = URL.createObjectURL(await (toDraw ? drawn(await response.json()) : response.blob()));
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
       Object.assign(document.createElement("a"), { href, download }).click();
     } catch (error) {
       qtlviz.say(error.message);

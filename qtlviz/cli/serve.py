@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from qtlviz.cli import output
-from qtlviz.cli.options import READING, open_cross, with_flags
+from qtlviz.cli.options import READING, open_cross, source_of, with_flags
 
 _FILES = "A cross's files, in any order, or the name of an example. By default, a teaching cross."
 _HOST = "The address to listen on. Any but this computer's own makes a token necessary."
@@ -25,7 +25,8 @@ def serve(
     from qtlviz.ui.server import Dashboard
 
     cross = open_cross(files, flags) if files else None
-    running = Dashboard(cross, host=host, port=port)
+    origin = source_of(files, flags) if files else None
+    running = Dashboard(cross, host=host, port=port, origin=origin)
     if port and running.port != port:
         output.note(f"Port {port} is in use, so qtlviz took {running.port}.")
     print(running.url, flush=True)

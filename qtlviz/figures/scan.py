@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from qtlviz.analysis.design import AUTOSOME, X_REGION, is_x
 from qtlviz.analysis.result import ScanResult
+from qtlviz.analysis.wording import place
 from qtlviz.errors import unknown
 from qtlviz.figures import theme
 from qtlviz.figures.genome_axis import GenomeAxis
@@ -70,12 +71,13 @@ def scan_figure(
         line = {"color": theme.INK, "width": 1}
         shape = {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
         shapes.append({**shape, "line": line, "opacity": 0.35})
+    # The hover label's own title would be a distance along the whole genome, so it is left empty.
     return theme.figure(
-        traces,
+        [{**trace, "hovertemplatefallback": ""} for trace in traces],
         xaxis={
             **genome.layout(),
             **{"spikecolor": theme.RULE, "spikethickness": 1, "spikedash": "solid"},
-            "unifiedhovertitle": {"text": "<span></span>"},
+            "unifiedhovertitle": {"text": "%{nothing}"},
         },
         yaxis={**_y_axis(axis, top), "range": [0, 1.08 * top], "fixedrange": True},
         shapes=shapes,
@@ -106,13 +108,13 @@ def _curves(
 def _places(loci: pd.DataFrame, genome: GenomeAxis) -> dict[str, Any]:
     """An unseen curve that heads the hover label with the locus, so that it is sent only once."""
     shown = loci.iloc[genome.rows]
-    names = {name: theme.text(name) for name in genome.names}
+    names = {name: theme.text(place(name, 0).rpartition(" at ")[0]) for name in genome.names}
     columns = (shown["chr"].tolist(), shown["pos"].tolist(), shown["marker"].fillna("").tolist())
     return {
         "x": genome.x(shown["chr"], shown["pos"]),
         "y": np.zeros(len(shown), np.int8),
         "text": [
-            f"<b>{names[name]} · {pos:.1f} cM</b> {marker and theme.text(marker)}"
+            f"<b>{names[name]} at {pos:.1f} cM</b> {marker and theme.text(marker)}"
             for name, pos, marker in zip(*columns, strict=True)
         ],
         "mode": "lines",

@@ -84,7 +84,7 @@ TEMPLATE: dict[str, Any] = {
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
         "colorway": list(PALETTE),
-        "margin": {"l": 52, "r": 14, "t": 30, "b": 44},
+        "margin": {"l": 52, "r": 14, "t": 28, "b": 44},
         "xaxis": {**_AXIS, "showgrid": False, "showline": True, "ticks": "outside"},
         "yaxis": {**_AXIS, "showgrid": True, "ticklabelstandoff": 6},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "bgcolor": _CLEAR},

@@ -7,6 +7,7 @@ import pandas as pd
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from qtlviz.report.files import csv_text
 from qtlviz.ui import work
 from qtlviz.ui.actions import act, action
 from qtlviz.ui.controls import attributes, button
@@ -26,8 +27,8 @@ _GRAPH_CONFIG: Any = {
 
 def card(title: Any, *children: Any, note: Any = None, tools: Sequence[Any] = ()) -> Component:
     """`note` is a line of small print under the title, and `tools` are controls beside it."""
-    words = html.Div([html.H2(title), html.P(note) if note else None], className="words")
-    head = html.Header([words, html.Div(list(tools), className="tools")])
+    beside = html.Div(list(tools), className="tools") if tools else None
+    head = html.Header([html.H2(title), beside, html.P(note) if note else None])
     return html.Section([head, *children], className="card")
 
 
@@ -138,10 +139,11 @@ def _cell(value: Any, form: Any) -> Any:
     return format(value, form or "")
 
 
-def download(
-    label: Any, filename: str, make: Callable[[], bytes | str], kind: str = "plain"
-) -> Component:
-    """A button that saves `make()`, called only then, as `filename` (unique in the page)."""
+def download(label: Any, filename: str, make: Callable[[], Any], kind: str = "plain") -> Component:
+    """A button that saves `make()`, called only then, as `filename` (unique in the page).
+
+    `make` gives text or bytes, or a dict for the page to draw; see `export.figure_dialog`.
+    """
     work.current().files[filename] = make
     marks = attributes(data_file=filename, title=f"Download {filename}")
     return html.Button(label, className=f"button {kind}", **marks)
@@ -151,8 +153,10 @@ def csv_button(name: str, frame: pd.DataFrame, label: str = "CSV") -> Component:
     """Downloads a table as `name`.csv."""
 
     def make() -> str:
-        from qtlviz.report.files import csv_text
-
+        if excluded := work.current().excluded:
+            # Once, in a column of its own, since a comment line would trip up most readers.
+            cells = ["; ".join(excluded), *[""] * len(frame)][: len(frame)]
+            return csv_text(frame.assign(excluded_ids=cells))
         return csv_text(frame)
 
     return download(label, f"{name}.csv", make, "quiet")

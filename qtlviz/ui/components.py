@@ -1,5 +1,6 @@
 """The pieces that pages are made of, other than controls and cards."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,7 +13,13 @@ from qtlviz.ui.work import NotReady
 
 
 def headline(sentence: Any, *details: Any) -> Component:
-    """The answer that opens a page, with any smaller print or controls under it."""
+    """The answer that opens a page, with any smaller print or controls under it.
+
+    Of several sentences, only the first is stressed.
+    """
+    if isinstance(sentence, str):
+        first, *rest = re.split(r"(?<=\.)(?= [A-Z])", sentence, maxsplit=1)
+        sentence = [first, *map(html.Span, rest)]
     below = html.Div(list(details), className="details") if details else None
     return html.Header([html.H1(sentence), below], className="headline")
 

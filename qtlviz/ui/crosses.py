@@ -15,6 +15,7 @@ from qtlviz.analysis.settings import Settings
 from qtlviz.analysis.traits import trait_columns
 from qtlviz.cross.cross import Cross
 from qtlviz.errors import InputError
+from qtlviz.io import datasets
 from qtlviz.report import code
 from qtlviz.ui.memo import memo
 from qtlviz.ui.registry import SOURCES
@@ -138,11 +139,24 @@ GIVEN = Source(
 )
 
 
-def _temp(name: str) -> Cross:
-    from qtlviz.cross.scenarios import scenario
+def _examples(published: bool) -> Source:
+    entries = {name: e for name, e in datasets.CATALOGUE.items() if bool(e.url) == published}
 
-    return scenario("variance").cross
+    def label(name: str) -> str:
+        if published:
+            return f"{name} · {entries[name].description.partition(':')[0]}"
+        return name.replace("_", " ").capitalize().replace("qtl", "QTL")
+
+    return Source(
+        load=datasets.load,
+        listing=lambda: {name: label(name) for name in entries},
+        opening=lambda name: {key: getattr(_example(name), key) for key in ("trait", "method")},
+        origin=lambda name: code.Source(example=name),
+    )
 
 
-TEACHING = Source(_temp, lambda: {"variance_qtl": "A variance QTL"})
-PUBLISHED = Source(_temp)
+def _example(name: str) -> datasets.Dataset:
+    return datasets.CATALOGUE[name.strip().casefold()]
+
+
+TEACHING, PUBLISHED = _examples(published=False), _examples(published=True)

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+import plotly.graph_objects as go
 from dash import html
 from dash.development.base_component import Component
 
-from qtlviz.errors import InputError
+from qtlviz.errors import InputError, listing
+from qtlviz.figures import theme
 from qtlviz.report import code, images
+from qtlviz.report.files import safe_name
 from qtlviz.ui import crosses, work
 from qtlviz.ui.actions import act, action, assign
 from qtlviz.ui.cards import download
@@ -20,6 +24,8 @@ from qtlviz.ui.scan.results import current_scan
 from qtlviz.ui.view import View
 
 _USUAL_SIZE = images.PRESETS["double column"]
+# These then take no time, and no Chrome on the server.
+_DRAWN_IN_PAGE = ("png", "svg")
 _SIDES = ("width", "height")
 
 
@@ -33,11 +39,12 @@ def menu(view: View) -> Component:
     return html.Details([summary, html.Div(items)], className="menu")
 
 
-def file_stem(view: View, name: str) -> str:
+def file_name(view: View, name: str) -> str:
     """A downloaded file's name says which cross and trait it is about."""
     kind = PAGES[view.page].sidebar
     about = {"scan": [view.cross.name, view.settings.trait], "cross": [view.cross.name]}
-    return "-".join(filter(None, [*about.get(kind, []), name]))
+    stem, _, extension = name.rpartition(".")
+    return f"{safe_name('-'.join(filter(None, [*about.get(kind, []), stem])))}.{extension}"
 
 
 def _report(view: View) -> str:
@@ -46,20 +53,17 @@ def _report(view: View) -> str:
     scan = current_scan(view)
     if not scan.job.done:
         raise InputError("The report needs the whole scan. Ask for it when that has finished.")
-    return report(scan.result, _source(view))
+    origin = crosses.origin(view.key)
+    return report(scan.result, origin and _with_changes(origin, view))
 
 
-def _source(view: View) -> code.Source | None:
-    """How code would get the view's cross, if files hold it."""
+def _with_changes(source: code.Source, view: View) -> code.Source:
     from qtlviz.io import store
 
-    if (source := crosses.origin(view.key)) is None:
-        return None
-    options = dict(source.options)
-    if view.remedies:
-        options["remedies"] = [*options.get("remedies", ()), *view.remedies]
     tables = [name for key in view.tables for name in store.entry(key).files]
-    return replace(source, options=options, tables=(*source.tables, *tables))
+    return replace(
+        source, tables=(*source.tables, *tables), remedies=(*source.remedies, *view.remedies)
+    )
 
 
 def python_dialog(view: View) -> list[Any]:
@@ -71,14 +75,22 @@ def command_dialog(view: View) -> list[Any]:
 
 
 def _code(view: View, write: Callable[..., str], where: str) -> list[Any]:
-    if (source := _source(view)) is None:
-        return [empty("This cross has no files", "It was made in Python.")]
-    copy = html.Button("Copy", className="button primary", **attributes(data_copy="code"))
-    return [
-        html.P(f"Run this in {where} to get exactly the numbers on screen."),
-        html.Pre(write(source, view.settings), id="code"),
-        row(copy),
-    ]
+    advice = f"Run this in {where} to get exactly the numbers on screen."
+    buttons = [html.Button("Copy", className="button primary", **attributes(data_copy="code"))]
+    if origin := crosses.origin(view.key):
+        source = _with_changes(origin, view)
+    else:
+        from qtlviz.io.write import csv_bytes
+
+        cross = view.cross
+        kind: dict[str, Any] = {"cross_type": cross.cross_type}
+        kind |= {"generations": cross.generations} if cross.cross_type == "bcsft" else {}
+        source = code.Source(files=(file_name(view, "cross.csv"),), options=kind)
+        buttons.append(download("Save the cross", "cross.csv", partial(csv_bytes, cross)))
+        advice += " No file holds this cross yet, so save it first."
+    if view.tables or not all(Path(name).is_absolute() for name in source.files):
+        advice += " Run it in the folder that has the files."
+    return [html.P(advice), html.Pre(write(source, view.settings), id="code"), row(*buttons)]
 
 
 @action
@@ -89,7 +101,7 @@ def choose_size(view: View, preset: str) -> View:
 
 @action
 def type_side(view: View, side: str, text: str) -> View:
-    low, high = images._SIZE_RANGE
+    low, high = images.SIZE_RANGE
     try:
         if low <= (mm := float(text.replace(",", ".").removesuffix("mm"))) <= high:
             return view.set(**{f"figure_{side}": f"{mm:g}"})
@@ -98,11 +110,12 @@ def type_side(view: View, side: str, text: str) -> View:
     raise InputError(f"The {side} is '{text}', but must be from {low} to {high} millimetres.")
 
 
-def _size(view: View) -> tuple[float, ...]:
-    return tuple(
-        view.number(f"figure_{side}", usual, *images._SIZE_RANGE)
+def _size(view: View) -> tuple[float, float]:
+    width, height = (
+        view.number(f"figure_{side}", usual, *images.SIZE_RANGE)
         for side, usual in zip(_SIDES, _USUAL_SIZE, strict=True)
     )
+    return width, height
 
 
 def figure_dialog(view: View) -> list[Any]:
@@ -117,8 +130,12 @@ def figure_dialog(view: View) -> list[Any]:
         for side, mm in zip(_SIDES, size, strict=True)
     ]
 
-    def make(form: str) -> bytes:
-        return images.figure_bytes(figure(), form, *size)
+    def make(form: str) -> bytes | dict[str, Any]:
+        drawn = _with_exclusions(figure(), work.current().excluded)
+        if form not in _DRAWN_IN_PAGE:
+            return images.figure_bytes(drawn, form, *size)
+        content, options = images.drawing(drawn, form, *size)
+        return {"figure": content, "options": options, "size": size}
 
     buttons = [
         download(form.upper(), f"{name}.{form}", partial(make, form), "primary")
@@ -126,3 +143,16 @@ def figure_dialog(view: View) -> list[Any]:
     ]
     advice = f"PNG is {images.DPI} dpi. SVG and PDF keep text as text. HTML stays interactive."
     return [html.Div(fields, className="sizes"), row(*buttons), html.Small(advice)]
+
+
+def _with_exclusions(figure: go.Figure, ids: tuple[str, ...]) -> go.Figure:
+    if not ids:
+        return figure
+    title = {
+        "text": theme.text(f"Excluded: {listing(ids, 4)}"),
+        "font": {"size": 10, "color": theme.MUTED},
+        **{"x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom"},
+        "pad": {"l": 6, "b": 6},
+        "automargin": True,
+    }
+    return go.Figure(figure).update_layout(title=title)

@@ -25,6 +25,7 @@ PAGES = {
     "scan": Part("Scan", "scan.page:page"),
     "classes": Part("Classes", "classes.page:page"),
     "triage": Part("Triage", "triage.page:page", sidebar="cross"),
+    "data": Part("Data", "data.page:page", sidebar="cross"),
     "learn": Part("Learn", "learn.page:page", sidebar="none"),
 }
 
@@ -37,6 +38,7 @@ PANELS = {
 # dialog(view) -> list of components, shown while `view.dialog` names it. The sidebar has a button
 # for the one called "open".
 DIALOGS = {
+    "open": Part("Open files", "opening.dialog:dialog"),
     "figure": Part("Export figure", "export:figure_dialog"),
     "python": Part("This scan in Python", "export:python_dialog"),
     "command": Part("This scan as a command", "export:command_dialog"),
@@ -45,13 +47,14 @@ DIALOGS = {
 # A `crosses.Source` for each kind of cross key, `kind:name`.
 SOURCES = {
     "given": Part("Your files", "crosses:GIVEN"),
+    "upload": Part("Your uploads", "opening.stored:UPLOADS"),
     "teaching": Part("Teaching crosses", "crosses:TEACHING"),
     "published": Part("Published crosses", "crosses:PUBLISHED"),
     "lesson": Part("Lessons", "learn.state:LESSON_CROSSES"),
 }
 
 # install(app: dash.Dash), called once before serving, for routes and component libraries.
-INSTALLERS: tuple[Part, ...] = ()
+INSTALLERS: tuple[Part, ...] = (Part("Uploads", "opening.receiving:install"),)
 
 
 def import_all() -> list[Any]:

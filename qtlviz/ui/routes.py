@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 
 from qtlviz.errors import InputError
 from qtlviz.figures import theme
+from qtlviz.report import images
 from qtlviz.ui import actions, export, shell, work
 from qtlviz.ui.jobs import BOARD, explain
 from qtlviz.ui.registry import PAGES
@@ -25,6 +26,7 @@ routes = flask.Blueprint("qtlviz", __name__, url_prefix="/_qtlviz")
 _PATIENCE = 0.35
 _FILE_PATIENCE = 60.0
 _POLL_SECONDS = 0.2
+_LARGEST_IMAGE = 2**27
 _COLOURS = re.compile("|".join(f'(?<="){light}(?=")' for light in theme.DARK))
 
 
@@ -75,8 +77,6 @@ def progress() -> dict[str, Any]:
 @routes.post("/file")
 def file() -> flask.Response:
     """A file that the view's page offers. Its name is only looked up among those."""
-    from qtlviz.report.files import safe_name
-
     request = flask.request.get_json()
     view = View.parse(request["query"])
     with work.drawing(str(request["tab"]), _FILE_PATIENCE, set(request["stopped"])) as page:
@@ -84,10 +84,19 @@ def file() -> flask.Response:
         if request["name"] not in page.files:
             raise InputError("That file is not ready yet. Try again when the page has finished.")
         content = page.files[request["name"]]()
-    stem, _, extension = request["name"].rpartition(".")
-    name = f"{safe_name(export.file_stem(view, stem))}.{extension}"
-    headers = {"X-File-Name": json.dumps(name)}
-    return flask.Response(content, mimetype="application/octet-stream", headers=headers)
+    headers = {"X-File-Name": json.dumps(export.file_name(view, request["name"]))}
+    if isinstance(content, dict):
+        return flask.Response(to_json_plotly(content), 200, headers, "application/json")
+    return flask.Response(content, 200, headers, "application/octet-stream")
+
+
+@routes.post("/finish/<any(png, svg):form>")
+def finish(form: str) -> flask.Response:
+    """An image that the page drew, marked with its size on paper."""
+    flask.request.max_content_length = _LARGEST_IMAGE
+    size = flask.request.args.getlist("mm", float)
+    image = images.finished(flask.request.get_data(), form, *size)
+    return flask.Response(image, mimetype="application/octet-stream")
 
 
 @routes.errorhandler(Exception)

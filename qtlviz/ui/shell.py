@@ -6,7 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from qtlviz.errors import unknown
-from qtlviz.ui import crosses, export, sidebar
+from qtlviz.ui import crosses, export, sidebar, work
 from qtlviz.ui.actions import act, close_dialog
 from qtlviz.ui.components import guarded
 from qtlviz.ui.controls import attributes, button, link
@@ -26,6 +26,7 @@ def require(view: View) -> None:
 def frame(view: View) -> list[Any]:
     """The whole page for a view."""
     part = PAGES[view.page]
+    work.current().excluded = view.settings.exclude if part.sidebar == "scan" else ()
     content = guarded(lambda: part.code(view), height=420)
     main = html.Main(content, id=f"page-{view.page}", className="stack", disable_n_clicks=True)
     side = guarded(sidebar.sidebar, view, part.sidebar) if part.sidebar != "none" else None

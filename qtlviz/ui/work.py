@@ -39,10 +39,12 @@ class Drawing:
     tab: str
     deadline: float
     stopped: set[str] = field(default_factory=set)
+    excluded: tuple[str, ...] = ()
+    """The individuals left out of what the page shows, which its exports must name."""
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
     blobs: dict[str, str] = field(default_factory=dict)
     figures: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)
-    files: dict[str, Callable[[], bytes | str]] = field(default_factory=dict)
+    files: dict[str, Callable[[], Any]] = field(default_factory=dict)
 
 
 _drawing: ContextVar[Drawing] = ContextVar("drawing")

@@ -50,7 +50,9 @@ def pick_bars(view: View, bars: Any) -> View:
 
 
 @action
-def exclude(view: View, ids: list[str]) -> View:
+def exclude(view: View, ids: list[str] | None = None) -> View:
+    """Leave out these individuals, or else the selected ones."""
+    ids = list(picked(view)) if ids is None else ids
     return view.set(exclude=sorted({*view.settings.exclude, *ids}), picked=None)
 
 
@@ -66,7 +68,7 @@ def selection_bar(view: View) -> Component | None:
     return html.Div(
         [
             html.Span([html.B(f"{len(ids):,} selected: "), listing(ids, 4)]),
-            button("Exclude and rescan", act(exclude, list(ids)), "primary"),
+            button("Exclude and rescan", act(exclude), "primary"),
             button("Clear", act(assign, "picked", None), "quiet"),
         ],
         className="selection",

@@ -88,7 +88,7 @@ def genome_card(view: View, scan: Scan) -> Component:
         "scan",
         "Genome scan",
         figure,
-        height=270,
+        height=290,
         note=_key(names, waiting=view.axis == "p" and not tested),
         tools=tools,
         footer=html.Div([html.Div(footer, className="spread"), *waits], className="stack"),
@@ -107,12 +107,14 @@ def _overlaid(view: View, trait: str, results: list[ScanResult]) -> Any:
 def _key(names: dict[str, str], waiting: bool) -> list[Any]:
     if waiting:
         return ["Showing the LOD, since p-values need ", term("permutations"), "."]
-    words: list[Any] = [term("lod", "LOD"), " of the "]
+    words: list[Any] = [term("lod", "LOD"), " for " if "two_class" in names else " of the "]
     for index, (test, name) in enumerate(names.items()):
         words += [", " if index < len(names) - 1 else " and "] if index else []
         words.append(term(test, name.lower()))
     plural = "s" * (len(names) > 1)
-    return [*words, f" test{plural}, with ", term("threshold", "thresholds"), ". Click a locus."]
+    words.append("" if "two_class" in names else f" test{plural}")
+    advice = ". Click a locus to see its individuals, or drag to zoom."
+    return [*words, ", with ", term("threshold", "thresholds"), advice]
 
 
 def _zoom_control(result: ScanResult, chromosome: str | None) -> Component:
