@@ -11,6 +11,7 @@ from qtlviz.analysis.design import Design, prepare
 from qtlviz.analysis.lcqtl_checks import require_fittable, spike
 from qtlviz.analysis.lcqtl_classes import describe, qtl_variance, term_names
 from qtlviz.analysis.lcqtl_grid import LN10, STRATA, Grids, Scores
+from qtlviz.analysis.lcqtl_labels import final_fits
 from qtlviz.analysis.lcqtl_profile import Profile
 from qtlviz.analysis.lcqtl_result import ALPHA, LcqtlResult, Model
 from qtlviz.analysis.lcqtl_search import Loci, Search
@@ -22,12 +23,9 @@ from qtlviz.runtime.monitor import Monitor, Progress, watching
 from qtlviz.runtime.pool import single_threaded_blas
 from qtlviz.stats import linear
 from qtlviz.stats.mixture import aicc, parameter_count
-from qtlviz.stats.mixture_fit import fit_two_classes
 from qtlviz.stats.significance import Tail, region_alpha
 
 __all__ = ["LcqtlResult", "add_verdict", "choose_models", "run", "scan_profiles"]
-
-_REFINING_ROUNDS = 3
 
 
 def run(cross: Cross, settings: Settings, monitor: Monitor) -> LcqtlResult:
@@ -70,23 +68,21 @@ def choose_models(
         mixture = lcqtl_profile.mixture_of(design.y, grids.covariates)
     lod_scores = Scores(grids.anchors, result.lod["one_class"].to_numpy()[grids.anchors])
     glod_scores = Scores.joined([profile.scores for profile in profiles])
-    one = Search(grids, mixture, 1, lod_scores, thresholds["one_class"])
-    two = Search(grids, mixture, 2, glod_scores, thresholds["two_class"])
+    one = Search(grids, mixture, "one_class", lod_scores, thresholds)
+    two = Search(grids, mixture, "two_class", glod_scores, thresholds)
     chosen_one = one.best()
     chosen_two = two.best(start=chosen_one)
-    everywhere = np.arange(len(design.loci))
-    loci_one = one.refined(chosen_one, everywhere, _REFINING_ROUNDS)
-    loci_two = two.refined(chosen_two, everywhere, _REFINING_ROUNDS)
+    loci_one, loci_two = one.placed(chosen_one), two.placed(chosen_two)
 
     # Step 5: the AICc of both final models. If either has an X QTL, both get the X strata.
     strata = (STRATA,) if grids.needs_strata(loci_one + loci_two) else ()
     terms_one, terms_two = strata + loci_one, strata + loci_two
     pooled = linear.fit(design.y, matrix_one := grids.matrix(terms_one))
     start = mixture.in_trait_units(two.solution(loci_two))
-    mixed = fit_two_classes(design.y, grids.matrix(terms_two), start)
+    mixed, labelled = final_fits(grids, terms_two, start)
 
     # Step 6: assign each individual to its likelier class, and scan each class.
-    classes = describe(grids, terms_two, mixed, monitor)
+    classes = describe(grids, terms_two, labelled, monitor)
 
     covariates = term_names(grids, terms_one)[1]
     explained = qtl_variance(matrix_one, covariates, pooled.coefficients, pooled.covariance)
@@ -178,7 +174,7 @@ def _model(
     rows = result.lod.iloc[list(loci)].reset_index(drop=True)
     places = zip(rows["chr"], rows["pos"], strict=True)
     nearest = [maps.nearest_marker(result.cross.markers, *where) for where in places]
-    qtl = rows[["chr", "pos"]].assign(marker=nearest, lod=rows[result.tests[search.classes - 1]])
+    qtl = rows[["chr", "pos"]].assign(marker=nearest, lod=rows[search.test])
     return Model(
         loci=loci,
         qtl=qtl.astype({"marker": "str"}),

@@ -55,7 +55,10 @@ def class_lods(
     """
     lods = np.full((2, len(models)), np.nan)
     for lod, members in zip(lods, map(np.flatnonzero, (first, ~first)), strict=True):
-        if len(members) < models.shape[1] + _FEWEST_SPARE:
+        values = np.sort(y[members])
+        half = len(values) // 2
+        # In a class that is mostly one tied value, a few others would decide every LOD.
+        if half < _FEWEST_SPARE or (values[half:] == values[:-half]).any():
             continue
         alone = Mixture(y[members], grid.region.mean[members])
         roomy = len(members) >= len(alone.basis) + models.shape[1] + _FEWEST_SPARE

@@ -156,7 +156,7 @@ class Grids:
         """[n, p] the covariates and these terms."""
         return np.c_[self.covariates, self.columns([terms])[0].T]
 
-    def distance(self, loci: np.ndarray | int, locus: int) -> np.ndarray:
+    def distance(self, loci: np.ndarray, locus: int | list[int]) -> np.ndarray:
         """In cM, and infinite between chromosomes."""
         linked = self.chromosome[loci] == self.chromosome[locus]
         return np.where(linked, np.abs(self.pos[loci] - self.pos[locus]), np.inf)

@@ -24,6 +24,7 @@ VERDICTS = {
 MODERATE, STRONG = 2.0, 6.0
 """The paper's readings of delta AICc."""
 ALPHA = 0.05
+_SAME_QTL = 15.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +130,18 @@ class LcqtlResult(ScanResult):
     @property
     def qtl(self) -> pd.DataFrame:
         return self.model.qtl
+
+    @property
+    def all_loci(self) -> tuple[int, ...]:
+        """The rows of `lod` for the QTL of either final model, counting close ones once."""
+        self._classes()
+        chromosome, pos = self.lod["chr"].to_numpy(), self.lod["pos"].to_numpy()
+        loci = list(self.models["two_class"].loci)
+        for locus in self.models["one_class"].loci:
+            linked = chromosome[loci] == chromosome[locus]
+            if not (linked & (np.abs(pos[loci] - pos[locus]) < _SAME_QTL)).any():
+                loci.append(locus)
+        return tuple(sorted(loci))
 
     @property
     def posterior(self) -> pd.DataFrame:

@@ -8,12 +8,17 @@ from qtlviz.analysis import slm
 from qtlviz.analysis.design import AUTOSOME, X_REGION, Design
 from qtlviz.analysis.lcqtl_grid import LN10, STRATA, Grids, Scores
 from qtlviz.stats.mixture import Mixture, aicc, parameter_count
+from qtlviz.stats.mixture_screen import Features, slopes
 from qtlviz.stats.mixture_starts import by_level
 
-LAMBDA = {1: 1.0, 2: 1.0}
-"""The strength of p-gLOD's penalty, by the number of classes."""
-FLOOR = 0.7
+LAMBDA = {"one_class": 1.05, "two_class": 1.1}
+"""The strength of p-gLOD's penalty."""
+FLOOR = 0.85
 """No QTL's penalty is less than this share of T."""
+CLEAR = 30.0
+"""Classes are clear once they beat one class with the same QTL by this much AICc."""
+FURTHER = 1.32
+"""What each further QTL of clear classes pays, as a multiple of the one-class T."""
 
 _LOWEST_CANDIDATE = 0.5
 """As a share of T."""
@@ -22,6 +27,7 @@ _MOST_A_CHROMOSOME = 3
 _SEPARATE = 20.0
 """In cM: how far apart candidates lie, and how far refining may move a QTL."""
 _CLOSEST = 5.0
+_SUGGESTIONS = 2
 
 Loci = tuple[int, ...]
 
@@ -31,28 +37,35 @@ class Fit:
     loglik: float
     parameters: int
     solution: np.ndarray | None
+    clear: bool
 
 
 class Search:
-    """Models of one trait with a given number of classes. A model is a sorted tuple of loci.
+    """Models of one trait for the test `one_class` or `two_class`, each a sorted tuple of loci.
 
-    `scores` is the gLOD profile on the grid, or its summits, and `thresholds` is T by region.
+    `scores` is the gLOD profile on the grid, or its summits, and `thresholds` is T by test and
+    region.
     """
 
     def __init__(
         self,
         grids: Grids,
         mixture: Mixture,
-        classes: int,
+        test: str,
         scores: Scores,
-        thresholds: dict[str, float],
+        thresholds: dict[str, dict[str, float]],
     ) -> None:
-        self.grids, self.mixture, self.classes, self.scores = grids, mixture, classes, scores
-        by_region = [thresholds.get(region, np.inf) for region in (AUTOSOME, X_REGION)]
-        self._thresholds = np.where(grids.on_x[scores.loci], by_region[1], by_region[0])
+        self.grids, self.mixture, self.test, self.scores = grids, mixture, test, scores
+        self.classes = 1 if test == "one_class" else 2
+        self._thresholds = {
+            name: np.where(grids.on_x, by_region.get(X_REGION, 0), by_region.get(AUTOSOME, 0))
+            for name, by_region in thresholds.items()
+        }
+        self._own_glod = np.zeros(len(grids.pos))
+        self._own_glod[scores.loci] = scores.glod
         self._row = {locus: row for row, locus in enumerate(scores.loci.tolist())}
         self._fits: dict[Loci, Fit] = {}
-        self._fit_terms([()], None if classes == 1 else mixture.null.solutions[None, :1])
+        self._fit_terms([()], None if self.classes == 1 else mixture.null.solutions[None, :1])
 
     def best(self, start: Loci = ()) -> Loci:
         """The model with the highest p-gLOD among those that stepwise selection visits, from no
@@ -66,7 +79,8 @@ class Search:
 
     def candidates(self) -> list[int]:
         """The profile's separate high peaks."""
-        loci, height = self.scores.loci, self.scores.glod / self._thresholds
+        loci = self.scores.loci
+        height = self.scores.glod / self._thresholds[self.test][loci].clip(min=1e-3)
         free, found = height >= _LOWEST_CANDIDATE, list[int]()
         while free.any() and len(found) < _MOST_CANDIDATES:
             found.append(int(loci[np.argmax(np.where(free, height, -np.inf))]))
@@ -78,16 +92,20 @@ class Search:
     def stepwise(self, model: Loci, candidates: list[int]) -> list[Loci]:
         """Forward selection by BIC, then backward elimination. Returns every model on the way,
         which covers each smaller maximum number of QTL."""
-        visited = [model]
+        visited, stalled = [model], False
         while len(model) < self.grids.design.settings.max_qtl and self._has_room(model):
-            if not (new := [locus for locus in candidates if locus not in model]):
+            options = np.array(sorted({*candidates, *self._suggestions(model)}), int)
+            if not (new := self._apart(options, model).tolist()):
                 break
             larger = [tuple(sorted((*model, locus))) for locus in new]
             held = [self.fit(model).solution, self._level()] if model else []
             self._fit(larger, [[*held, self._own(locus)] for locus in new])
             best = min(larger, key=self.bic)
-            if self.bic(best) >= self.bic(model) and self.p_glod(best) <= self.p_glod(model):
+            worse = self.bic(best) >= self.bic(model) and self.p_glod(best) <= self.p_glod(model)
+            # Two QTL of one class each sharpen the classes for the other, so look one step further.
+            if worse and (stalled or not (model and self.fit(best).clear)):
                 break
+            stalled = worse
             visited.append(model := best)
         while model:
             smaller = [model[:i] + model[i + 1 :] for i in range(len(model))]
@@ -96,22 +114,31 @@ class Search:
             model = min(smaller, key=self.bic)
         return visited
 
-    def refined(self, model: Loci, among: np.ndarray, rounds: int) -> Loci:
-        """Move each QTL in turn to its best position among these loci, with the others held."""
-        for _ in range(rounds):
-            before = model
-            for locus in before:
-                others = tuple(other for other in model if other != locus)
-                near = among[self.grids.distance(among, locus) <= _SEPARATE]
-                for other in others:
-                    near = near[self.grids.distance(near, other) >= _CLOSEST]
-                moved = [model] + [tuple(sorted((*others, place))) for place in near.tolist()]
-                self._fit(moved, [[self.fit(model).solution]] * len(moved))
-                # Rounded, so that loci with the same genotypes tie however the trait is scaled.
-                model = max(moved, key=lambda loci: round(self.fit(loci).loglik, 6))
-            if model == before:
-                break
+    def refined(self, model: Loci, among: np.ndarray, centred: bool = False) -> Loci:
+        """Move each QTL in turn to its best position among these loci, with the others held.
+
+        A peak's very top is noisy. If `centred`, a QTL goes instead to the peak's centre of
+        likelihood, as nearly as it can while staying within 1 LOD of the top.
+        """
+        for locus in model:
+            others = tuple(other for other in model if other != locus)
+            near = self._apart(among[self.grids.distance(among, locus) <= _SEPARATE], others)
+            near = np.union1d(near, [locus])
+            moved = [tuple(sorted((*others, place))) for place in near.tolist()]
+            self._fit(moved, [[self.fit(model).solution]] * len(moved))
+            # Rounded, so that loci with the same genotypes tie however the trait is scaled.
+            loglik = np.array([self.fit(loci).loglik for loci in moved])
+            drop, pos = np.round(loglik.max() - loglik, 5), self.grids.pos[near]
+            if centred and np.ptp(pos) > 0:
+                centre = np.average(pos, weights=np.exp(-drop) * (np.gradient(pos) + 1e-9))
+                drop = np.where(drop <= LN10, np.abs(pos - centre), np.inf)
+            model = moved[drop.argmin()]
         return model
+
+    def placed(self, model: Loci) -> Loci:
+        """A chosen model's final positions, among all loci."""
+        everywhere = np.arange(len(self.grids.pos))
+        return self.refined(self.refined(model, everywhere), everywhere, centred=True)
 
     def fit(self, model: Loci) -> Fit:
         return self._fits[self.grids.terms(model)]
@@ -126,12 +153,25 @@ class Search:
         return self._net(model)[0] / LN10
 
     def p_glod(self, model: Loci) -> float:
-        """gLOD - lambda x the sum over QTL of T - (gLOD_j - T), each term held above a floor."""
-        penalty = 0.0
-        for row in map(self._row.__getitem__, model):
-            threshold, own = self._thresholds[row], self.scores.glod[row]
-            penalty += max(LAMBDA[self.classes] * (2 * threshold - own), FLOOR * threshold)
-        return self.glod(model) - penalty
+        """gLOD - lambda x the sum over QTL of T - (gLOD_j - T), each term held above a floor.
+
+        T and gLOD_j come from fits that must find the classes with one locus alone, which sets T
+        high and hides a QTL that acts in one class. Once the classes are clear neither holds, so
+        only the strongest QTL must then pay in full.
+        """
+        loci = list(model)
+        threshold = self._thresholds[self.test][loci]
+        penalty = LAMBDA[self.test] * (2 * threshold - self._own_glod[loci])
+        penalty = np.maximum(penalty, FLOOR * threshold)
+        if len(model) > 1 and self.fit(model).clear:
+            further = np.arange(len(model)) != self._own_glod[loci].argmax()
+            penalty[further] = self.price(model, doubled=True)[further]
+        return self.glod(model) - float(penalty.sum())
+
+    def price(self, model: Loci, doubled: bool) -> np.ndarray:
+        """The genome-wide threshold for each QTL in a model whose classes are settled: the
+        one-class T, or somewhat more for a QTL with twice the effects."""
+        return self._thresholds["one_class"][list(model)] * (FURTHER if doubled else 1.0)
 
     def bic(self, model: Loci) -> float:
         loglik, parameters = self._net(model)
@@ -166,10 +206,31 @@ class Search:
         if self.grids.design.weights is not None:
             columns *= np.sqrt(self.grids.design.weights)
         fits = self.mixture.fit(columns, rows, starts)
-        logliks = (fits.one_class if self.classes == 1 else fits.two_class).tolist()
         for i, (terms, rank) in enumerate(zip(models, fits.rank.tolist(), strict=True)):
-            solution = None if self.classes == 1 else fits.solutions[i]
-            self._fits[terms] = Fit(logliks[i], parameter_count(rank, self.classes), solution)
+            one = float(fits.one_class[i]), parameter_count(rank, 1)
+            if self.classes == 1:
+                self._fits[terms] = Fit(*one, None, False)
+                continue
+            two = float(fits.two_class[i]), parameter_count(rank, 2)
+            clear = aicc(*one, self.mixture.n) - aicc(*two, self.mixture.n) >= CLEAR
+            self._fits[terms] = Fit(*two, fits.solutions[i], clear)
+
+    def _suggestions(self, model: Loci) -> list[int]:
+        """The anchors with the best score tests in the model's own classes."""
+        if not (model and self.classes == 2):
+            return []
+        features = Features(self.mixture, [slopes(self.mixture, self.solution(model))])
+        found: list[int] = []
+        for grid in self.grids.regions:
+            scores, rows = grid.screen.scores(features, self.mixture.order)[0], grid.thinned.rows
+            for _ in range(_SUGGESTIONS if grid is self.grids.regions[0] else 1):
+                free = np.isin(rows, self._apart(rows, (*model, *found), _SEPARATE))
+                found += [int(rows[np.argmax(scores * free)])] if free.any() else []
+        return found
+
+    def _apart(self, loci: np.ndarray, model: Loci, least: float = _CLOSEST) -> np.ndarray:
+        """Those of the loci that keep their distance from the model's QTL."""
+        return loci[(self.grids.distance(loci[:, None], list(model)) >= least).all(axis=1)]
 
     def _nearest_peaks(self, loci: Loci, candidates: list[int]) -> Loci:
         """For each locus the candidate near it, or failing that the nearest scored locus."""
@@ -201,8 +262,8 @@ class Search:
         return None if self.classes == 1 else by_level(self.mixture.n)[0]
 
     def _own(self, locus: int) -> np.ndarray | None:
-        if self.scores.solutions is None:
-            return None
+        if self.scores.solutions is None or locus not in self._row:
+            return self._null()
         return self.mixture.in_own_units(self.scores.solutions[self._row[locus]])
 
 
@@ -214,6 +275,6 @@ def one_class_qtl(design: Design, thresholds: dict[str, float]) -> Loci:
     grids = Grids(design)
     root = np.ones(design.n) if design.weights is None else np.sqrt(design.weights)
     mixture = Mixture(design.y * root, grids.covariates * root[:, None], precise=True)
-    everywhere = np.arange(len(design.loci))
-    search = Search(grids, mixture, 1, Scores(everywhere, slm.profile(design)), thresholds)
-    return search.refined(search.best(), everywhere, rounds=3)
+    scores = Scores(np.arange(len(design.loci)), slm.profile(design))
+    search = Search(grids, mixture, "one_class", scores, {"one_class": thresholds})
+    return search.placed(search.best())

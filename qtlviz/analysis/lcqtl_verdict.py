@@ -9,28 +9,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qtlviz.analysis.lcqtl_grid import STRATA, Grids, Scores
+from qtlviz.analysis.lcqtl_grid import LN10, STRATA, Grids, Scores
 from qtlviz.analysis.lcqtl_result import LcqtlResult, NullTest
 from qtlviz.analysis.lcqtl_search import Loci, Search
 from qtlviz.analysis.transforms import best_power_scale
 from qtlviz.runtime import pool
 from qtlviz.runtime.monitor import Monitor
 from qtlviz.stats import linear
-from qtlviz.stats.mixture import Mixture, aicc
+from qtlviz.stats.mixture import Mixture
 from qtlviz.stats.mixture_fit import posterior_variance_explained
 from qtlviz.stats.mixture_screen import all_features
 from qtlviz.stats.resampling import besag_clifford_p, permutations
 
 STATISTICS = {
-    "A": "AICc gained by giving each class its own QTL effects",
-    "B": "AICc gained by two classes over a variance QTL",
+    "A": "LOD gained by giving each class its own QTL effects",
+    "B": "LOD gained by two classes over a variance QTL",
 }
 _STREAMS = {"A": 11, "B": 12}
 _FEWEST_EXCEEDING = 5
 """Two would settle 39 reruns. A few more give a usable p-value and picture."""
 _PEAKS_TRIED = 7
 _PEAKS_CLIMBED = 4
-_SAME_QTL = 15.0
 _BATCH = 4
 
 
@@ -69,7 +68,7 @@ class Null:
     def __init__(self, result: LcqtlResult, grids: Grids, name: str) -> None:
         self.name, self._grids, self._thresholds = name, grids, result.grid_thresholds
         design = grids.design
-        mean = grids.matrix(grids.terms(_loci_of_both(result, grids)))
+        mean = grids.matrix(grids.terms(result.all_loci))
         y, self.scale = design.y, ""
         self.observed = self._search(y).gain
         if name == "A":
@@ -115,18 +114,38 @@ class Null:
         grids = self._grids
         mixture = Mixture(y, grids.covariates)
         two, loci = _two_class_model(grids, mixture, self._thresholds)
-        fit, solution = two.fit(loci), two.solution(loci)
+        solution = two.solution(loci)
         means, posterior = mixture.in_trait_units(solution)[:, :-2], mixture.posterior(solution)
-        paper_variance = posterior_variance_explained(y, means, posterior)
-        if not loci:
-            return Evidence(0.0, paper_variance)
-        terms, scaled = grids.terms(loci), self.name == "B"
-        strata = len(grids.strata) if STRATA in terms else 0
-        starts = np.concatenate([solution[None], mixture.null.solutions])
-        rival = mixture.fit(*grids.columns([terms]), starts, separate=strata, scaled=scaled)
-        saved = 0 if scaled else int(rival.rank[0]) - len(mixture.basis) - strata
-        gain = aicc(rival.two_class[0], fit.parameters - saved, len(y)) - two.aicc(loci)
-        return Evidence(float(gain), paper_variance)
+        gain = _gain_over_rival(two, loci, scaled=self.name == "B")
+        return Evidence(gain, posterior_variance_explained(y, means, posterior))
+
+
+def _gain_over_rival(two: Search, loci: Loci, scaled: bool) -> float:
+    """The penalised LOD of a two-class model less that of its best rival.
+
+    In the rival each QTL moves everyone's mean alike and, if `scaled`, everyone's SD. It may drop
+    QTL, and both sides pay for those they keep. Otherwise a false QTL that only just got into the
+    model would count as a large gain.
+    """
+    if not loci:
+        return 0.0
+    grids, mixture = two.grids, two.mixture
+    strata = (STRATA,) if grids.needs_strata(loci) else ()
+    starts = np.concatenate([two.solution(loci)[None], mixture.null.solutions])
+
+    def penalised(models: list[Loci]) -> np.ndarray:
+        columns = grids.columns([strata + model for model in models])
+        separate = len(strata) * len(grids.strata)
+        fits = mixture.fit(*columns, starts, separate=separate, scaled=scaled)
+        return fits.two_class / LN10 - [two.price(model, scaled).sum() for model in models]
+
+    rival, best = loci, penalised([loci])[0]
+    while rival:
+        smaller = [rival[:i] + rival[i + 1 :] for i in range(len(rival))]
+        if (scores := penalised(smaller)).max() <= best:
+            break
+        rival, best = smaller[scores.argmax()], scores.max()
+    return float(two.fit(loci).loglik / LN10 - two.price(loci, True).sum() - best)
 
 
 def _two_class_model(
@@ -143,22 +162,14 @@ def _two_class_model(
         Scores(grid.thinned.rows, trait.lod(grid.columns, grid.models(grid.places)))
         for grid, trait in zip(grids.regions, own, strict=True)
     ]
-    start = Search(grids, mixture, 1, Scores.joined(lods), thresholds["one_class"]).best()
+    start = Search(grids, mixture, "one_class", Scores.joined(lods), thresholds).best()
     summits = []
     for grid, trait in zip(grids.regions, own, strict=True):
         features = all_features(trait)
         tops, glod, fits = grid.summits(trait, features, _PEAKS_TRIED, _PEAKS_CLIMBED, start)
         summits.append(Scores(grid.thinned.rows[tops], glod, trait.in_trait_units(fits)))
-    two = Search(grids, mixture, 2, Scores.joined(summits), thresholds["two_class"])
-    return two, two.refined(two.best(start), grids.anchors, rounds=1)
-
-
-def _loci_of_both(result: LcqtlResult, grids: Grids) -> Loci:
-    loci = list(result.models["two_class"].loci)
-    for locus in result.models["one_class"].loci:
-        if not (grids.distance(np.array(loci, int), locus) < _SAME_QTL).any():
-            loci.append(locus)
-    return tuple(sorted(loci))
+    two = Search(grids, mixture, "two_class", Scores.joined(summits), thresholds)
+    return two, two.refined(two.best(start), grids.anchors)
 
 
 def _mean_and_sd(y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, ...]:
