@@ -13,6 +13,7 @@ from qtlviz.errors import InputError, listing, unknown
 SEX = "sex"
 LEAST_COUNT = 1 - 1e-6
 """The expected count that a genotype needs: one, with room for rounding."""
+MOST_PARTS = 3
 TIMES = " x "
 """Joins the parts of an interaction, as in "D1Mit7 x sex"."""
 
@@ -76,7 +77,7 @@ def parts(cross: Cross, name: str) -> tuple[str, ...]:
     if known(name) or len(words) == 1:
         return (name,)
     found: list[str] = []
-    while words and len(found) < 3:
+    while words and len(found) < MOST_PARTS:
         # A part's own name may hold an " x ".
         size = next((n for n in range(len(words), 1, -1) if known(TIMES.join(words[:n]))), 1)
         found.append(canonical(cross, TIMES.join(words[:size])))

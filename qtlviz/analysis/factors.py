@@ -17,9 +17,10 @@ from qtlviz.analysis.factors_columns import (
     screen_columns,
 )
 from qtlviz.analysis.factors_markers import combinations, filled_columns, screen_markers
-from qtlviz.analysis.factors_stepwise import Stepwise
+from qtlviz.analysis.factors_stepwise import Entry, Stepwise
 from qtlviz.analysis.lcqtl_result import ALPHA, STRONG, LcqtlResult
 from qtlviz.analysis.wording import joined, place
+from qtlviz.cross import maps
 from qtlviz.cross.cross import Cross
 from qtlviz.errors import InputError, listing, unknown
 from qtlviz.runtime.monitor import Monitor, Progress, watching
@@ -30,6 +31,7 @@ COLUMNS = [
     *("factor", "kind", "n", "test", "statistic", "p", "p_adjusted", "explained"),
     *("trait_correlation", "delta_aicc", "chosen"),
 ]
+_LITTLE_LEFT = 0.25
 _SAME_ORDER = 0.98
 """A column with this rank correlation with the trait is the trait again, on another scale."""
 _COLUMN_KINDS = (COVARIATE, TRAIT)
@@ -51,6 +53,8 @@ class FactorSearch:
     """Each individual's class, 1 or 2."""
     chosen: dict[str, tuple[str, ...]]
     """The chosen factors, each with the QTL whose effects it changes."""
+    covariates: tuple[str, ...]
+    """The chosen factors and those interactions, as covariates for another scan."""
     delta_before: float
     delta_after: float
     tried: int
@@ -79,6 +83,8 @@ class FactorSearch:
                 f"{names} remove{s} the strong evidence for classes: {change}. One class does "
                 "not win by 6, so the explanation may be incomplete."
             )
+        if self.delta_after < _LITTLE_LEFT * self.delta_before:
+            return f"{names} remove{s} most of the evidence for classes: {change}."
         return f"{names} explain{s} the classes only in part: {change}."
 
     def __repr__(self) -> str:
@@ -142,6 +148,7 @@ def _search(result: LcqtlResult, candidates: Candidates, monitor: Monitor) -> Fa
         values=pd.DataFrame({name: shown[name] for name in best["factor"]}),
         assigned=assigned,
         chosen=chosen,
+        covariates=tuple(name for e in entries for name in _as_covariates(result, table, e)),
         delta_before=result.delta_aicc or 0.0,
         delta_after=delta,
         tried=int(ranked.groupby("kind")["tried"].first().sum()),
@@ -211,3 +218,11 @@ def _model_columns(design: Design, table: Cross, name: str) -> np.ndarray:
         for part in cov.parts(table, name)
     ]
     return cov.factorial(blocks).to_numpy(float)
+
+
+def _as_covariates(result: LcqtlResult, table: Cross, entry: Entry) -> list[str]:
+    own = cov.parts(table, entry.name)
+    places = result.lod[["chr", "pos"]].to_numpy()[list(entry.loci)]
+    markers = [maps.nearest_marker(table.markers, *where) for where in places]
+    fitting = [marker for marker in markers if marker not in own and len(own) < cov.MOST_PARTS]
+    return [entry.name, *(marker + cov.TIMES + entry.name for marker in fitting)]

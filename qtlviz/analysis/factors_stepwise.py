@@ -1,7 +1,6 @@
 """The forward-backward search for factors that leave two classes nothing to explain."""
 
 from dataclasses import dataclass
-from itertools import starmap
 
 import numpy as np
 
@@ -13,8 +12,8 @@ from qtlviz.stats.mixture import aicc, parameter_count
 from qtlviz.stats.mixture_fit import fit_two_classes
 
 MOST_CHOSEN = 5
-_SAME_QTL = 20.0
-"""In cM."""
+_NEARLY_AS_GOOD = 0.85
+"""Delta AICc is noisy, so of the factors that lower it nearly as far, the best ranked is taken."""
 _INDIVIDUALS_A_PARAMETER = 3
 
 
@@ -29,7 +28,7 @@ class Entry:
 
 
 class Stepwise:
-    """Adds factors to a result's one-class and two-class models."""
+    """Adds factors to a result's one-class and two-class models. Candidates come best first."""
 
     def __init__(self, result: LcqtlResult, candidates: dict[str, np.ndarray]) -> None:
         assert result.classes is not None
@@ -37,7 +36,7 @@ class Stepwise:
         self._one, self._two = (result.models[test].matrix for test in ("one_class", "two_class"))
         self._before = result.delta_aicc or 0.0
         self._candidates = candidates
-        self._qtl = {locus: result.design.at(locus)[1] for locus in _either_models_loci(result)}
+        self._qtl = {locus: result.design.at(locus)[1] for locus in result.all_loci}
         self.alone: dict[str, float] = {}
         """Delta AICc with each candidate by itself, once `run` has tried it."""
 
@@ -50,11 +49,13 @@ class Stepwise:
             part = monitor.part(1 - 0.5**step, 1 - 0.5 ** (step + 1))
             tried = pool.run(lambda name: self._try(chosen, name), names, part)
             self.alone = self.alone or {entry.name: value for entry, value, _ in tried}
-            # Any useless column lowers delta AICc, since two classes pay for it twice.
-            useful = [(entry, value) for entry, value, helps in tried if helps]
-            entry, value = min(useful, key=lambda pair: pair[1], default=(None, np.inf))
-            if entry is None or value > delta - MODERATE:
+            falls = [delta - value - free for _, value, free in tried]
+            if not max(falls, default=0) >= MODERATE:
                 break
+            enough = max(_NEARLY_AS_GOOD * max(falls), MODERATE)
+            entry, value, _ = next(
+                t for t, fall in zip(tried, falls, strict=True) if fall >= enough
+            )
             chosen.append(entry)
             if (delta := value) <= -STRONG:
                 break
@@ -66,8 +67,8 @@ class Stepwise:
             chosen[:], delta = smaller[int(np.argmin(values))], min(values)
         return chosen, delta
 
-    def _try(self, chosen: list[Entry], name: str) -> tuple[Entry, float, bool]:
-        """A candidate's entry, delta AICc with it, and whether one class fits better for it."""
+    def _try(self, chosen: list[Entry], name: str) -> tuple[Entry, float, float]:
+        """A candidate's entry, delta AICc with it, and how much of the fall does not count."""
         own = self._candidates[name]
         model = _widened(self._one, chosen)
         entry = Entry(name, own, ())
@@ -77,7 +78,22 @@ class Stepwise:
             larger = Entry(name, np.c_[without, products], (*entry.loci, locus))
             if self._has_room([*chosen, larger]) and self._helps(np.c_[model, without], products):
                 entry = larger
-        return entry, self._delta([*chosen, entry]), self._helps(model, entry.columns)
+        if not self._has_room([*chosen, entry]):
+            return entry, np.inf, np.inf
+        free = self._overhead([*chosen, entry]) - self._overhead(chosen)
+        return (
+            entry,
+            self._delta([*chosen, entry]),
+            free if self._helps(model, entry.columns) else np.inf,
+        )
+
+    def _overhead(self, entries: list[Entry]) -> float:
+        """How far delta AICc lies below 0 if no column matters. Two classes pay for each column
+        twice, so a factor with many groups would lower it without explaining anything."""
+        one, two = (
+            _parameters(model, entries, k) for k, model in enumerate((self._one, self._two), 1)
+        )
+        return (aicc(0, two, len(self._y)) - two) - (aicc(0, one, len(self._y)) - one)
 
     def _helps(self, model: np.ndarray, columns: np.ndarray) -> bool:
         before, after = map(self._one_class_aicc, (model, np.c_[model, columns]))
@@ -88,26 +104,16 @@ class Stepwise:
         return aicc(fit.loglik, parameter_count(fit.rank, 1), len(self._y))
 
     def _delta(self, entries: list[Entry]) -> float:
-        if not self._has_room(entries):
-            return np.inf
         two = fit_two_classes(self._y, _widened(self._two, entries), self._start)
         return self._one_class_aicc(_widened(self._one, entries)) - two.aicc
 
     def _has_room(self, entries: list[Entry]) -> bool:
-        rank = int(linear.basis(_widened(self._two, entries))[1].sum())
-        return _INDIVIDUALS_A_PARAMETER * parameter_count(rank, 2) <= len(self._y)
+        return _INDIVIDUALS_A_PARAMETER * _parameters(self._two, entries, 2) <= len(self._y)
+
+
+def _parameters(model: np.ndarray, entries: list[Entry], classes: int) -> int:
+    return parameter_count(int(linear.basis(_widened(model, entries))[1].sum()), classes)
 
 
 def _widened(model: np.ndarray, entries: list[Entry]) -> np.ndarray:
     return np.hstack([model, *(entry.columns for entry in entries)])
-
-
-def _either_models_loci(result: LcqtlResult) -> list[int]:
-    """The two-class model's QTL, and any others that only the one-class model has."""
-    one, two = result.models["one_class"], result.models["two_class"]
-
-    def is_new(chromosome: str, pos: float) -> bool:
-        return not ((two.qtl["chr"] == chromosome) & (abs(two.qtl["pos"] - pos) < _SAME_QTL)).any()
-
-    new = starmap(is_new, zip(one.qtl["chr"], one.qtl["pos"], strict=True))
-    return [*two.loci, *(locus for locus, keep in zip(one.loci, new, strict=True) if keep)]
