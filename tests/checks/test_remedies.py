@@ -80,10 +80,14 @@ def test_the_command_prints_flags_that_remedy_what_it_found(tmp_path, capsys):
     cross, expected = faults.messy()
     qv.write_csv(cross, path := tmp_path / "messy.csv")
     content = path.read_bytes()
-    main(["check", str(path)])
-    lines = capsys.readouterr().out.splitlines()
+
+    def run(*flags):
+        with pytest.raises(SystemExit, match="0"):
+            main(["check", str(path), *flags])
+        return capsys.readouterr().out
+
+    lines = run().splitlines()
     flags = [word for line in lines if line.startswith("  --") for word in shlex.split(line)]
     assert len(flags) == 2 * len(expected)
-    main(["check", str(path), "--json", *flags])
-    assert json.loads(capsys.readouterr().out)["findings"] == []
+    assert json.loads(run("--json", *flags))["findings"] == []
     assert path.read_bytes() == content

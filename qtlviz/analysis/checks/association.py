@@ -90,15 +90,3 @@ def expected_correlation(cross: Cross) -> tuple[np.ndarray, np.ndarray]:
     weighted = chain.start * centred
     covariance = chain.transition(recombination_fraction(distances)) @ centred @ weighted
     return distances, covariance / (weighted @ centred)
-
-
-def recombination(cross: Cross, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair of these markers, the recombination fraction that gives their correlation,
-    and its LOD. A fraction above a half means that one has its alleles swapped."""
-    dosages = Dosages.of(
-        cross.replace(calls=cross.calls[:, rows], markers=cross.markers.iloc[rows])
-    )
-    pairs, (distances, correlations) = Association.of(dosages, dosages), expected_correlation(cross)
-    fractions = np.append(recombination_fraction(distances), 0.5)
-    fraction = np.interp(-np.abs(pairs.r), -np.append(correlations, 0), fractions)
-    return np.where(pairs.r < 0, 1 - fraction, fraction), pairs.lod

@@ -7,7 +7,7 @@ from qtlviz.analysis.checks.finding import Finding, found
 from qtlviz.analysis.strata import densely_typed
 from qtlviz.cross.calls import AA, AB, BB, GENOTYPES, NOT_AA, NOT_BB, X
 from qtlviz.cross.cross import Cross
-from qtlviz.cross.inheritance import chains
+from qtlviz.cross.inheritance import Chain, chains
 from qtlviz.cross.maps import chromosome_slices
 from qtlviz.runtime import pool
 
@@ -21,7 +21,7 @@ _MAD_TO_SD = 1.4826
 def tally(cross: Cross) -> tuple[pd.DataFrame, pd.DataFrame]:
     """By individual: `calls`, `missing` and `crossovers`. By marker: the map, `calls`, `missing`,
     the count of each genotype, and `distortion` (-log10 p against Mendel's ratios)."""
-    from qtlviz.stats.tallies import count_calls, count_crossovers
+    from qtlviz.stats.tallies import count_calls
 
     n, m = cross.calls.shape
     counts, p = np.zeros((m, 6), int), np.ones(m)
@@ -35,8 +35,7 @@ def tally(cross: Cross) -> tuple[pd.DataFrame, pd.DataFrame]:
             counts[columns] += (seen := count_calls(calls))
             g, free = _g_test(seen, chain.start)
             statistic, df = statistic + g, df + free
-            fits = (chain.emission(1e-3) > 0.5) & (chain.start > 0)
-            crossovers[members] = count_crossovers(calls, fits, 1 + int(chain.start.all()))
+            crossovers[members] = fewest_crossovers(calls, chain)
         p[columns] = _chi_square_tail(statistic, df)
         return crossovers
 
@@ -50,6 +49,14 @@ def tally(cross: Cross) -> tuple[pd.DataFrame, pd.DataFrame]:
         distortion=np.abs(np.log10(p.clip(min=1e-300))),
     )
     return pd.DataFrame(individuals, cross.ids), markers
+
+
+def fewest_crossovers(calls: np.ndarray, chain: Chain) -> np.ndarray:
+    """For each row of calls on one chromosome. An impossible call counts as missing."""
+    from qtlviz.stats.tallies import count_crossovers
+
+    fits = (chain.emission(1e-3) > 0.5) & (chain.start > 0)
+    return count_crossovers(np.ascontiguousarray(calls), fits, 1 + int(chain.start.all()))
 
 
 def _g_test(counts: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -154,14 +161,14 @@ def distortion(markers: pd.DataFrame, explained: list[str]) -> list[Finding]:
     near = np.zeros(len(markers))
     judged = np.zeros(len(markers), bool)
     codes, pos = pd.factorize(markers["chr"])[0], markers["pos"].to_numpy()
-    for shift in (step * side for step in range(1, _NEIGHBOURS + 1) for side in (1, -1)):
-        other = np.arange(len(markers)) + shift
-        other = other.clip(0, len(markers) - 1), other
-        close = (other[0] == other[1]) & (codes[other[0]] == codes)
-        close &= np.abs(pos[other[0]] - pos) <= _NEAR
-        near = np.maximum(near, np.where(close, per_call[other[0]], 0))
-        judged |= close
+    for step in range(1, _NEIGHBOURS + 1):
+        left, right = slice(None, -step), slice(step, None)
+        gaps = np.where(codes[left] == codes[right], pos[right] - pos[left], np.inf)
+        for own, other in ((left, right), (right, left)):
+            near[own] = np.maximum(near[own], per_call[other] * (gaps <= 2 * _NEAR))
+            judged[own] |= gaps <= _NEAR
     distorted = (score > distortion_limit(markers)) & ~markers.index.isin(explained)
+    # With no neighbour close enough to ask, only an all but constant marker counts as faulty.
     alone = np.where(judged, near < per_call / 4, per_call > 0.1)
 
     def cases(chosen: np.ndarray) -> tuple[pd.Index, list[str]]:

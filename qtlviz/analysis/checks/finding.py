@@ -9,6 +9,8 @@ from qtlviz.analysis.remedies import VERBS, remedy
 from qtlviz.errors import listing
 from qtlviz.io.reading import counted
 
+MAP_FAULTS = ("swapped", "misplaced", "unlinked")
+"""The kinds of finding that the heat map of linkage shows."""
 _MOST_WITH_FIELDS = 200
 """Such a remedy cannot be packed, and must fit in a URL. The next check offers the rest."""
 

@@ -118,7 +118,7 @@ def has_sexes(cross: Cross) -> bool:
     return cross.has_x and cross.is_male is not None and cross.cross_type != "risib"
 
 
-def wrong_sex(cross: Cross, counts: pd.DataFrame) -> list[Finding]:
+def wrong_sex(cross: Cross, counts: pd.DataFrame, unreliable: list[str]) -> list[Finding]:
     """Individuals with X calls that their sex and direction rule out, but another's would not."""
     if not has_sexes(cross):
         return []
@@ -128,13 +128,13 @@ def wrong_sex(cross: Cross, counts: pd.DataFrame) -> list[Finding]:
     wrong = against[each, recorded]
     # Between explanations that fit equally, prefer a kind of individual that the cross has.
     unseen = [False, not (~cross.is_reverse).any(), not cross.is_reverse.any()]
-    cost = against + 0.5 * np.array(unseen)
+    cost = against + 1.5 * np.array(unseen)
     cost[each, 2 - cross.is_reverse] += 0.25
     if cross.cross_type == "bc":
         cost[:, 2] = np.inf
     best = cost.argmin(axis=1)
     flagged = (wrong >= np.maximum(2, 0.15 * tallies.sum(axis=1))) & (best != recorded)
-    flagged &= against[each, best] <= wrong / 4
+    flagged &= (against[each, best] <= wrong / 4) & ~cross.ids.isin(unreliable)
     rows = np.flatnonzero(flagged)[np.argsort(-wrong[flagged], kind="stable")]
 
     def words(stratum: int, other: int) -> str:

@@ -5,14 +5,17 @@ with the number of markers and not with its square.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from qtlviz.analysis import repairs
 from qtlviz.analysis.checks.association import Association, Dosages, expected_correlation
+from qtlviz.analysis.checks.counts import fewest_crossovers
 from qtlviz.analysis.checks.finding import Finding, found
 from qtlviz.cross.cross import Cross
+from qtlviz.cross.inheritance import chains
 from qtlviz.cross.maps import chromosome_slices
 from qtlviz.cross.probabilities import genome
 from qtlviz.runtime import pool
@@ -54,7 +57,7 @@ def placement(cross: Cross, individuals: pd.DataFrame, monitor: Monitor) -> list
     markers, names = cross.markers, cross.markers.index
     swapped, partner = _swapped(markers, survey)
     strongest = survey.lod.max(axis=1)
-    unlinked = (strongest < LINKED + 1) & (survey.due > 20)
+    unlinked = (strongest < LINKED) & (survey.due > 20)
     moves = _moves(repairs.swap_alleles(cross, names[swapped].tolist()), dosages, survey, unlinked)
     swapped[moves.index] = False
     swaps = np.flatnonzero(swapped)
@@ -163,7 +166,8 @@ def _swapped(markers: pd.DataFrame, survey: _Survey) -> tuple[np.ndarray, np.nda
         if not len(own):
             continue
         pos = markers["pos"].to_numpy()[rows]
-        lod = survey.lod[rows, columns] * (np.abs(pos[:, None] - pos[own]) <= _PHASE_REACH)
+        gaps = np.abs(pos[:, None] - pos[own])
+        lod = survey.lod[rows, columns] * (gaps <= _PHASE_REACH)
         sign = np.sign(survey.r[rows, columns])
         phase, group = _phases(lod[own], sign[own])
         best, each = lod.argmax(axis=1), np.arange(len(lod))
@@ -171,7 +175,10 @@ def _swapped(markers: pd.DataFrame, survey: _Survey) -> tuple[np.ndarray, np.nda
         phases[own], groups = phase, group[best]
         groups[own] = group
         flipped = phases * np.where(np.bincount(groups, phases) < 0, -1, 1)[groups] < 0
-        swapped[rows] = flipped
+        # A marker typed only in recombinants can disagree with all but its nearest neighbours.
+        nearest = np.where(flipped[own], np.inf, gaps[flipped]).argsort(axis=1)[:, :2]
+        agreement = np.take_along_axis(survey.r[rows, columns][flipped] * ~flipped[own], nearest, 1)
+        swapped[rows][flipped] = agreement.sum(axis=1) < -0.4
         partner[rows] = columns.start + (lod * ~flipped[own]).argmax(axis=1)
     return swapped, partner
 
@@ -206,7 +213,30 @@ def _moves(cross: Cross, dosages: Dosages, survey: _Survey, unlinked: np.ndarray
         moves = moves[(moves["lod"] - moves["home"] > doubt) | (moves["home"] < LINKED)]
         rows = moves.index.to_numpy()
     moves = moves[(moves["lod"] - moves["home"] > BETTER) & (moves["lod"] > BETTER + 1)]
+    moves = moves[np.array([_confirmed(cross, trusted, move) for move in moves.itertuples()], bool)]
     return moves.iloc[np.argsort(moves["home"] - moves["lod"], kind="stable")]
+
+
+def _confirmed(cross: Cross, trusted: np.ndarray, move: Any) -> bool:
+    """A move along a chromosome must save crossovers. Where markers differ in quality, the
+    strongest linkage is often just to the best of them."""
+    markers = cross.markers
+    if markers["chr"].iloc[move.Index] != move.chr:
+        return True
+    others = trusted[(markers["chr"].iloc[trusted] == move.chr).to_numpy()]
+    pos = markers["pos"].to_numpy()
+    before, after = (
+        cross.calls[:, np.insert(others, pos[others].searchsorted(at), move.Index)]
+        for at in (pos[move.Index], move.pos)
+    )
+    saved = np.concatenate(
+        [
+            fewest_crossovers(before[members], chain) - fewest_crossovers(after[members], chain)
+            for members, chain in chains(cross, move.chr)
+        ]
+    )
+    standard_errors = 0 if move.lod > 3 * move.home else 2
+    return bool(saved.sum() > standard_errors * np.linalg.norm(saved))
 
 
 def _best_places(

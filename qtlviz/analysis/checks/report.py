@@ -1,7 +1,7 @@
 """`check`: every check of a cross, and what they found."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -10,20 +10,14 @@ import numpy as np
 import pandas as pd
 
 from qtlviz.analysis.checks import counts, identity, phenotypes
-from qtlviz.analysis.checks.association import recombination
 from qtlviz.analysis.checks.finding import Finding
 from qtlviz.analysis.checks.placement import placement
-from qtlviz.cross.calls import MISSING
 from qtlviz.cross.cross import Cross
-from qtlviz.errors import unknown
 from qtlviz.io.reading import counted
 from qtlviz.runtime.monitor import Progress, watching
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
-
-_BLOCKS = 400
-_LINKED_SHOWN = 240
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +43,7 @@ class CrossCheck:
 
     def flagged(self, *kinds: str) -> list[str]:
         """The individuals, markers or traits in the findings of these kinds."""
-        return [name for found in self.findings if found.kind in kinds for name in found.names]
+        return _names(finding for finding in self.findings if finding.kind in kinds)
 
     def summary(self) -> str:
         serious = sum(finding.serious for finding in self.findings)
@@ -60,27 +54,6 @@ class CrossCheck:
             return f"The checks found no likely errors, and {others} worth a look."
         rest = f", and {others} worth a look" if serious < len(self.findings) else ""
         return f"The checks found {counted(serious, 'kind')} of likely error{rest}."
-
-    def gaps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The share of calls missing in blocks of individuals x markers, small enough to draw,
-        with the first row and the first column of each block."""
-        missing = self.cross.calls == MISSING
-        n, m = missing.shape
-        rows, columns = (np.arange(0, size, -(-size // _BLOCKS)) for size in (n, m))
-        counts = np.add.reduceat(np.add.reduceat(missing, columns, 1, np.int32), rows, 0)
-        return counts / np.outer(np.diff(rows, append=n), np.diff(columns, append=m)), rows, columns
-
-    def linkage(
-        self, chromosomes: Sequence[str] = ()
-    ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-        """Markers, and the recombination fraction and LOD of each pair of them. A dense map is
-        thinned, keeping the markers that findings name."""
-        for name in set(chromosomes) - set(self.cross.chromosomes):
-            raise unknown("chromosome", name, self.cross.chromosomes)
-        rows = np.flatnonzero(self.markers["chr"].isin(chromosomes or self.cross.chromosomes))
-        named = self.markers.index[rows].isin(self.flagged("swapped", "misplaced", "unlinked"))
-        rows = np.union1d(_thinned(rows, _LINKED_SHOWN), _thinned(rows[named], _LINKED_SHOWN // 4))
-        return self.markers.iloc[rows], *recombination(self.cross, rows)
 
     def plot(self, what: str = "map", **options: Any) -> "Figure":
         """One of the Data page's figures: "map", "missing genotypes", "missing individuals",
@@ -98,8 +71,8 @@ class CrossCheck:
         return f'<div class="tex2jax_ignore"><b>{self.summary()}</b><ul>{items}</ul></div>'
 
 
-def _thinned(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)]
+def _names(findings: Iterable[Finding]) -> list[str]:
+    return [name for finding in findings for name in finding.names]
 
 
 def check(
@@ -115,13 +88,14 @@ def check(
             cross, individuals["calls"].to_numpy(), monitor.part(0.5, 0.6, "Comparing individuals")
         )
         traits = phenotypes.trait_table(cross, monitor.part(0.6, 1, "Looking at traits"))
+    noisy = counts.crossovers(individuals)
     findings = [
         *placed,
-        *identity.wrong_sex(cross, individuals),
+        *identity.wrong_sex(cross, individuals, _names(noisy)),
         *copies,
-        *counts.crossovers(individuals),
+        *noisy,
         *counts.missing_individuals(individuals),
-        *counts.distortion(markers, [name for finding in placed for name in finding.names]),
+        *counts.distortion(markers, _names(placed)),
         *counts.missing_markers(markers),
         *phenotypes.odd_traits(traits),
     ]

@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from qtlviz.analysis.checks.grids import missing_blocks
 from qtlviz.analysis.checks.identity import ALIKE, has_sexes
 from qtlviz.analysis.checks.report import CrossCheck
 from qtlviz.errors import InputError
@@ -14,7 +15,7 @@ _IN_ORDER = marks.titled("Individuals, in the file's order")
 
 def gaps_figure(report: CrossCheck) -> go.Figure:
     """Where calls are missing, individuals by markers, so that a failed plate shows as a block."""
-    shares, rows, columns = report.gaps()
+    shares, rows, columns = missing_blocks(report.cross)
     chromosomes = report.markers["chr"].iloc[columns]
     cells = {
         "type": "heatmap",

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from qtlviz.analysis.checks.finding import MAP_FAULTS
+from qtlviz.analysis.checks.grids import linkage
 from qtlviz.analysis.checks.report import CrossCheck
 from qtlviz.figures import theme
 from qtlviz.figures.checks import marks
@@ -28,7 +30,7 @@ def map_figure(report: CrossCheck) -> go.Figure:
         "line": {"color": theme.RULE, "width": 2},
         "hoverinfo": "skip",
     }
-    flagged = report.flagged("swapped", "misplaced", "unlinked", "distorted-markers")
+    flagged = report.flagged(*MAP_FAULTS, "distorted-markers")
     # Rungs that would fall on the same pixel are drawn once.
     pixel = markers[["chr"]].assign(row=pos // (max(np.ptp(pos), 1) / _MAP_STEPS))
     shown = ~pixel.duplicated().to_numpy() | markers.index.isin(flagged)
@@ -71,7 +73,7 @@ def _along(report: CrossCheck, column: str, flagged: list[str], hover: str, y: d
 
 def linkage_figure(report: CrossCheck, chromosomes: Sequence[str] = ()) -> go.Figure:
     """Recombination fractions above the diagonal, and their LOD scores below it."""
-    markers, fraction, lod = report.linkage(chromosomes)
+    markers, fraction, lod = linkage(report.cross, chromosomes, report.flagged(*MAP_FAULTS))
     above = np.tri(len(markers), dtype=bool)
     names = [theme.text(name) for name in markers.index]
     common = {"type": "heatmap", "x": names, "y": names, "hoverongaps": False}

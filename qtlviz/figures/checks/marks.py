@@ -76,7 +76,7 @@ def chromosome_axis(chromosomes: pd.Series) -> dict[str, Any]:
         tickvals=(edges[:-1] + edges[1:]) / 2,
         ticktext=[theme.text(name) for name in names],
         ticks="",
-        tickangle=0 if max(map(len, names)) <= 3 else "auto",
+        tickangle=0 if max(map(len, names)) <= 3 else None,
         showgrid=False,
         showline=True,
         mirror=True,

@@ -1,0 +1,1 @@
+"""Opening files in the dashboard: the upload, its preview, and the store."""
