@@ -29,7 +29,7 @@ CHECKS: dict[str, tuple[str, dict[str, Any]]] = {
     "variance, n = 1,000": ("variance", {"n": 1000}),
     "heavy, n = 1,000": ("heavy", {"n": 1000}),
     "Ib, share 20%": ("Ib", {"share": 0.2}),
-    "shifted, share 20%": ("shifted", {"share": 0.2}),
+    "shifted, share 50%": ("shifted", {"share": 0.5}),
     "Ib, backcross": ("Ib", {"cross_type": "bc"}),
     "skewed, backcross": ("skewed", {"cross_type": "bc"}),
     "II, males' SD doubled": ("II", {}),
@@ -82,6 +82,7 @@ def measure(case: str, seed: int, **settings: Any) -> dict[str, Any]:
         "found": found,
         "found less standard": found - standard,
         "false": false,
+        "two-class peak": (result.peaks()["test"] == "two_class").any(),
         "class peak": len(result.class_peaks()) > 0,
         "cpu seconds": seconds,
     }

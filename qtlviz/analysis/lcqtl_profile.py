@@ -16,6 +16,7 @@ from qtlviz.stats.mixture_starts import scattered_starts
 
 _STARTS_A_COVARIATE = 12
 _NULL_ROUNDS = 3
+_NULL_RESTARTS = 20
 _PEAKS_TRIED = 6
 _PEAKS_CLIMBED = 3
 _CLOSE_SECOND = 1.0
@@ -54,37 +55,52 @@ def profiles(grids: Grids, monitor: Monitor) -> list[Profile]:
 
 
 def _profile(y: np.ndarray, grid: Grid, monitor: Monitor) -> Profile:
-    """Anchors are fitted from every start. Then each locus starts from the anchors around it."""
+    """Each locus starts from the nearest anchor's solution, its neighbours', and the null's."""
     mixture = mixture_of(y, grid.region.mean)
-    anchors = np.arange(len(grid.places))
-    for _ in range(_NULL_ROUNDS):
-        tasks = [anchors[part] for part in tasks_of(mixture, len(anchors), 9)]
-        fits = pool.run(lambda part: grid.two_class(mixture, part), tasks, monitor.part(0, 0.4))
-        solutions = np.concatenate([fit.solutions for fit in fits])
-        # A locus may have come upon better classes that owe nothing to its genotypes.
-        best = np.argsort(-np.concatenate([fit.two_class for fit in fits]), kind="stable")
-        if not mixture.improve_null(solutions[best[:20]]):
-            break
-
-    places = np.arange(len(grid.pos))
-    before = np.searchsorted(grid.places, places, "right").clip(min=1) - 1
-    after = np.minimum(before + 1, anchors[-1])
-    nearer = np.abs(grid.pos - grid.pos[grid.places[[before, after]]]).argmin(axis=0)
-    nearest = np.where(nearer, after, before)
+    solutions = _anchor_solutions(grid, mixture, monitor.part(0, 0.4))
+    places = np.union1d(_distinct(grid), grid.places)
+    after = np.searchsorted(grid.places, places).clip(max=len(grid.places) - 1)
+    before = (after - 1).clip(min=0)
+    gaps = np.abs(grid.pos[places] - grid.pos[grid.places[[before, after]]])
+    nearest = np.where(gaps[0] < gaps[1], before, after)
     sources = np.c_[nearest, grid.neighbours[:, nearest].T]
 
     def fit(part: slice) -> tuple[np.ndarray, np.ndarray]:
-        null = np.broadcast_to(mixture.null.solutions[0], solutions[sources[part, :1]].shape)
-        starts = np.concatenate([solutions[sources[part]], null], axis=1)
+        nulls = np.repeat(mixture.null.solutions[None], len(places[part]), axis=0)
+        starts = np.concatenate([solutions[sources[part]], nulls], axis=1)
         fits = mixture.fit(grid.columns, grid.models(places[part]), starts)
         at_anchors = fits.solutions[np.isin(places[part], grid.places)]
         return np.where(fits.converged, fits.two_class, np.nan), at_anchors
 
-    parts = pool.run(fit, tasks_of(mixture, len(places), 2), monitor.part(0.4, 1))
+    parts = pool.run(fit, tasks_of(mixture, len(places), 12), monitor.part(0.4, 1))
     loglik, solutions = (np.concatenate(values) for values in zip(*parts, strict=True))
+    loglik = loglik[np.searchsorted(places, np.arange(len(grid.pos)), "right") - 1]
     glod = np.nan_to_num(loglik[grid.places] - mixture.null.two_class[0]) / LN10
     scores = Scores(grid.region.rows[grid.places], glod, mixture.in_trait_units(solutions))
     return Profile(grid, mixture, loglik, scores)
+
+
+def _anchor_solutions(grid: Grid, mixture: Mixture, monitor: Monitor) -> np.ndarray:
+    """Each anchor's fit from every start. One of them may come upon better classes that owe
+    nothing to its genotypes: the null then takes those, and the anchors start again."""
+    anchors = np.arange(len(grid.places))
+    tasks = [anchors[part] for part in tasks_of(mixture, len(anchors), 30)]
+    for attempt in range(_NULL_ROUNDS):
+        watcher = monitor.silent() if attempt else monitor
+        fits = pool.run(lambda part: grid.two_class(mixture, part), tasks, watcher)
+        solutions = np.concatenate([fit.solutions for fit in fits])
+        best = np.argsort(-np.concatenate([fit.two_class for fit in fits]), kind="stable")
+        if not mixture.improve_null(solutions[best[:_NULL_RESTARTS]]):
+            break
+    return solutions
+
+
+def _distinct(grid: Grid) -> np.ndarray:
+    """The places whose genotypes are not just those of the place before, at the same position."""
+    genotypes = grid.region.genotypes
+    together = 1 + np.flatnonzero(np.abs(np.diff(grid.pos)) < 1e-3)
+    same = [i for i in together if np.abs(genotypes[i] - genotypes[i - 1]).max() < 1e-6]
+    return np.setdiff1d(np.arange(len(grid.pos)), same)
 
 
 def permuted_maxima(

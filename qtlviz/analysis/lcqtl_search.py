@@ -28,6 +28,8 @@ _SEPARATE = 20.0
 """In cM: how far apart candidates lie, and how far refining may move a QTL."""
 _CLOSEST = 5.0
 _SUGGESTIONS = 2
+_MEMBERS_A_COLUMN = 8
+"""With fewer, a class can shrink onto whoever its QTL happen to fit, and is never clear."""
 
 Loci = tuple[int, ...]
 
@@ -212,7 +214,10 @@ class Search:
                 self._fits[terms] = Fit(*one, None, False)
                 continue
             two = float(fits.two_class[i]), parameter_count(rank, 2)
-            clear = aicc(*one, self.mixture.n) - aicc(*two, self.mixture.n) >= CLEAR
+            n, smaller = self.mixture.n, fits.solutions[i, :, -2].min()
+            clear = (
+                n * smaller >= _MEMBERS_A_COLUMN * rank and aicc(*one, n) - aicc(*two, n) >= CLEAR
+            )
             self._fits[terms] = Fit(*two, fits.solutions[i], clear)
 
     def _suggestions(self, model: Loci) -> list[int]:

@@ -125,17 +125,12 @@ class Mixture:
         """Try more starts for `null`, and say whether its best got better."""
         before = self.null
         self.null = self.maxima(np.concatenate([before.solutions, starts]))
-        vars(self).pop("_locus_starts", None)
         return bool(self.null.two_class[0] > before.two_class[0] + _SAME_MAXIMUM)
 
     def fit_loci(self, columns: np.ndarray, models: np.ndarray) -> Fits:
         """Fit two classes at single loci, from the whole set of deterministic starts."""
-        starts, splits = self._locus_starts
+        starts, splits = guesses.locus_starts(self.null.solutions)
         return self.fit(columns, models, starts, splits[:, : models.shape[1]].copy())
-
-    @cached_property
-    def _locus_starts(self) -> tuple[np.ndarray, np.ndarray]:
-        return guesses.locus_starts(self.null.solutions)
 
     def posterior(self, solution: np.ndarray) -> np.ndarray:
         """[2, n] each individual's chance of belonging to each class."""

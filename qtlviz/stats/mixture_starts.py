@@ -4,6 +4,8 @@ All are in units of the residual SD after the covariates. They were picked, one 
 how often they led to a maximum that the others missed.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 # The first class's share, its distance above the second, and the two SDs.
@@ -29,6 +31,7 @@ _SPLITS = (
     (_SMALL, (1.2, 1.2, 0.8)),
     (_SMALL, (0.0, -1.7, -0.8)),
     (_TIGHT, (0.0, 1.2, -0.8)),
+    (_TIGHT, (1.2, 0.0, 0.8)),
 )
 _MOST_SPLIT_COLUMNS = 6
 
@@ -71,6 +74,11 @@ def scattered_starts(basis: np.ndarray, count: int) -> np.ndarray:
 
 def locus_starts(nulls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The starts [S, 2, n + 2] and splits [S, 3] for one locus, given the no-QTL solutions."""
-    fresh = shaped([shape for shape, _ in _SPLITS], np.ones(nulls.shape[2] - 2))
-    splits = np.vstack([np.zeros((len(nulls), 3)), [split for _, split in _SPLITS]])
-    return np.concatenate([nulls, fresh]), splits
+    starts, splits = _split_starts(nulls.shape[2] - 2)
+    return np.concatenate([nulls, starts]), np.concatenate([np.zeros((len(nulls), 3)), splits])
+
+
+@lru_cache(8)
+def _split_starts(n: int) -> tuple[np.ndarray, np.ndarray]:
+    shapes, splits = zip(*_SPLITS, strict=True)
+    return shaped(list(shapes), np.ones(n)), np.array(splits)
