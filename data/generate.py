@@ -21,7 +21,7 @@ def f2(n: int, loci: list[tuple[str, float]], rng: np.random.Generator) -> tuple
 def ordinary_qtl(rng: np.random.Generator) -> tuple[qv.Cross, Truth]:
     n = 250
     cross, x = f2(n, [("4", 42.0), ("11", 25.0), ("7", 55.0)], rng)
-    weight = 26 + 4 * cross.is_male + 1.3 * x[:, 0] + 0.9 * x[:, 1] + rng.normal(0, 2, n)
+    weight = 26 + 4 * cross.is_male + 1.6 * x[:, 0] + 1.3 * x[:, 1] + rng.normal(0, 2, n)
     insulin = np.exp(0.3 * cross.is_male + 0.45 * x[:, 2] + rng.normal(0, 0.55, n))
     tail = rng.normal(85, 4, n)
     cross = with_traits(
@@ -29,8 +29,8 @@ def ordinary_qtl(rng: np.random.Generator) -> tuple[qv.Cross, Truth]:
     )
     return cross, {
         "body_weight": [
-            {"chr": "4", "pos": 42.0, "kind": "mean", "additive": 1.3},
-            {"chr": "11", "pos": 25.0, "kind": "mean", "additive": 0.9},
+            {"chr": "4", "pos": 42.0, "kind": "mean", "additive": 1.6},
+            {"chr": "11", "pos": 25.0, "kind": "mean", "additive": 1.3},
         ],
         "insulin": [{"chr": "7", "pos": 55.0, "kind": "mean", "additive_on_log_scale": 0.45}],
         "tail_length": [],

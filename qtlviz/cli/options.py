@@ -18,7 +18,17 @@ from qtlviz.report.flags import READING, SETTINGS, Flag
 if TYPE_CHECKING:
     from qtlviz.cross.cross import Cross
 
-__all__ = ["READING", "SETTINGS", "Files", "Out", "given", "open_cross", "source_of", "with_flags"]
+__all__ = [
+    "READING",
+    "SETTINGS",
+    "FigureFormats",
+    "Files",
+    "Out",
+    "given",
+    "open_cross",
+    "source_of",
+    "with_flags",
+]
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -27,6 +37,10 @@ Files = Annotated[
     typer.Argument(
         metavar="FILE...", help="The cross's files, in any order, or the name of an example."
     ),
+]
+FigureFormats = Annotated[
+    list[str] | None,
+    typer.Option(help="With --out: svg (default; html without Chrome), pdf, png or html."),
 ]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder for the output files.")]
 
@@ -72,8 +86,8 @@ def source_of(files: list[Path], flags: dict[str, Any]) -> Source:
     keywords = given(READING, flags)
     tables = tuple(str(path.absolute()) for path in keywords.pop("add_table", []))
     remedies = tuple(keywords.pop("remedies", []))
-    if "genotypes" in keywords:
-        keywords["genotypes"] = dict(map(_code_and_label, keywords["genotypes"]))
+    for key in keywords.keys() & {"genotypes", "roles"}:
+        keywords[key] = dict(_pair(READING[key], text) for text in keywords[key])
     if len(files) == 1 and not files[0].exists() and str(files[0]) in qv.datasets.CATALOGUE:
         if keywords:
             raise InputError(f"The example '{files[0]}' takes no flags on how to read it.")
@@ -91,17 +105,23 @@ def open_cross(files: list[Path], flags: dict[str, Any], *, quiet: bool = False)
         cross = qv.datasets.load(source.example)
     else:
         cross = qv.read_cross(*source.files, **source.options)
-    for table in source.tables:
-        cross = cross.with_phenotypes(qv.read_table(table, cross.ids))
-    if source.remedies:
-        cross = qv.apply_remedies(cross, source.remedies)
+    cross = amended(cross, source)
     for sentence in [] if quiet else cross.notes:
         note(sentence)
     return cross
 
 
-def _code_and_label(text: str) -> tuple[str, str]:
+def amended(cross: "Cross", source: Source) -> "Cross":
+    """The cross with the source's added tables and remedies."""
+    import qtlviz as qv
+
+    for table in source.tables:
+        cross = cross.with_phenotypes(qv.read_table(table, cross.ids))
+    return qv.apply_remedies(cross, source.remedies) if source.remedies else cross
+
+
+def _pair(flag: Flag, text: str) -> tuple[str, str]:
     code, equals, label = text.rpartition("=")
     if not equals:
-        raise InputError(f"--genotype {text} must be CODE=LABEL, such as B=AA.")
+        raise InputError(f"{flag.name} {text} must be {flag.help}")
     return code, label

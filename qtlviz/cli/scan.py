@@ -8,6 +8,7 @@ from qtlviz.cli import output
 from qtlviz.cli.options import (
     READING,
     SETTINGS,
+    FigureFormats,
     Files,
     Out,
     given,
@@ -23,10 +24,7 @@ def scan(
     trait: Annotated[str, typer.Option(help="The column to map.")],
     method: Annotated[str, typer.Option(help="slm, dglm or lcqtl.")] = "slm",
     alpha: Annotated[float, typer.Option(help="The genome-wide error rate for peaks.")] = 0.05,
-    figure_format: Annotated[
-        list[str] | None,
-        typer.Option(help="With --out: svg (default; html without Chrome), pdf, png or html."),
-    ] = None,
+    figure_format: FigureFormats = None,
     out: Out = None,
     **flags: Any,
 ) -> None:

@@ -16,7 +16,7 @@ from qtlviz.runtime import pool
 
 MAX_CELLS = 500_000_000
 """Loci x individuals; 8 GB of probabilities."""
-_CLOSEST = 1e-7
+_CLOSEST = 1e-12
 """In cM. Markers at one position may still disagree, so recombination is never impossible."""
 
 

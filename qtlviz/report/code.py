@@ -67,6 +67,8 @@ def _flags(known: dict[str, Flag], keywords: dict[str, Any]) -> list[str]:
         flag = known[key]
         if isinstance(value, dict):
             value = [f"{code}={label}" for code, label in value.items()]
+        elif key == "generations" and not isinstance(value, str):
+            value = ",".join(map(str, value))
         values = value if isinstance(value, list | tuple) else [value]
         if value is False or not values:
             words += [flag.none] if flag.none else []

@@ -32,17 +32,22 @@ def write_results(
     frames |= {name: table.frame for name, table in contents.tables(result, alpha).items()}
     if isinstance(result, LcqtlResult) and result.classes is not None:
         frames["classes"] = result.posterior.join(result.assigned).rename_axis("id")
+    texts = {f"{name}.csv": csv_text(frame) for name, frame in frames.items()}
+    texts["settings.json"] = settings_json(result)
+    texts["report.html"] = report(result, source, alpha=alpha)
+    # The numbers go first, so that a figure that cannot be drawn does not lose them.
+    written = write_files(folder, texts)
+    shown = contents.figures(result, alpha)
+    sized = {name: (item.figure, item.height) for name, item in shown.items()}
+    return written + write_files(folder, figure_files(sized, formats, result.settings.exclude))
+
+
+def settings_json(result: ScanResult) -> str:
+    """All that decided a scan, exclusions included, to keep beside its tables."""
     record = {
         "format": _FORMAT_VERSION,
         "qtlviz": __version__,
         "data_sha256": result.cross.fingerprint,
         "settings": vars(result.settings),
     }
-    texts = {f"{name}.csv": csv_text(frame) for name, frame in frames.items()}
-    texts["settings.json"] = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
-    texts["report.html"] = report(result, source, alpha=alpha)
-    # The numbers go first, so that a figure that cannot be drawn does not lose them.
-    written = write_files(folder, texts)
-    shown = contents.figures(result, alpha)
-    sized = {name: (item.figure, item.height) for name, item in shown.items()}
-    return written + write_files(folder, figure_files(sized, formats))
+    return json.dumps(record, indent=2, ensure_ascii=False) + "\n"

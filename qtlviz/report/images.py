@@ -6,13 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from qtlviz.errors import InputError, unknown
+from plotly.graph_objects import Figure
+
+from qtlviz.errors import InputError, listing, unknown
+from qtlviz.figures import theme
 from qtlviz.report.files import write_files
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 FORMATS = ("png", "svg", "pdf", "html")
 PRESETS = {
@@ -24,7 +24,7 @@ PRESETS = {
 """Width and height in millimetres."""
 SIZE_RANGE = (30, 500)
 DPI = 600
-PLOT_CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
+PLOT_CONFIG = {"showSendToCloud": False, "displayModeBar": False, "responsive": True}
 
 _MM_PER_INCH = 25.4
 _CSS_PIXELS_PER_INCH = 96
@@ -39,33 +39,48 @@ class NoBrowser(InputError):
     """There is no browser to draw a figure with."""
 
 
-def figure_bytes(
-    figure: "Figure", format: str, width: float = 174.0, height: float = 90.0
-) -> bytes:
+def figure_bytes(figure: Figure, format: str, width: float = 174.0, height: float = 90.0) -> bytes:
     """A figure as a file, `width` by `height` millimetres. SVG and PDF keep text as text."""
     return _files([(figure, format, width, height)])[0]
 
 
 def figure_files(
-    figures: Mapping[str, "Figure | tuple[Figure, float]"], formats: Sequence[str] | None = None
+    figures: Mapping[str, Figure | tuple[Figure, float]],
+    formats: Sequence[str] | None = None,
+    excluded: Sequence[str] = (),
 ) -> dict[str, bytes]:
     """Each named figure in each format, two columns wide, by file name. A figure may come with
     its height in pixels. By default they are SVG, or HTML where there is no browser."""
     if not formats:
         try:
-            return figure_files(figures, ["svg"])
+            return figure_files(figures, ["svg"], excluded)
         except NoBrowser:
-            return figure_files(figures, ["html"])
+            return figure_files(figures, ["html"], excluded)
     width, usual = PRESETS["double column"]
     jobs = {}
     for name, item in figures.items():
         figure, pixels = item if isinstance(item, tuple) else (item, 0)
+        figure = with_exclusions(figure, excluded)
         height = max(usual, round(pixels / _LAYOUT_PIXELS_PER_INCH * _MM_PER_INCH))
         jobs |= {f"{name}.{format}": (figure, format, width, height) for format in formats}
     return dict(zip(jobs, _files(list(jobs.values())), strict=True))
 
 
-def drawing(figure: "Figure", format: str, width: float, height: float) -> Drawing:
+def with_exclusions(figure: Figure, ids: Sequence[str]) -> Figure:
+    """The figure with a footnote that says who was left out of it."""
+    if not ids:
+        return figure
+    title = {
+        "text": theme.text(f"Excluded: {listing(ids, 4)}"),
+        "font": {"size": 10, "color": theme.MUTED},
+        **{"x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom"},
+        "pad": {"l": 6, "b": 6},
+        "automargin": True,
+    }
+    return Figure(figure).update_layout(title=title)
+
+
+def drawing(figure: Figure, format: str, width: float, height: float) -> Drawing:
     """The figure and the options to give to plotly.js's `toImage`, here or in a page."""
     if format not in FORMATS:
         raise unknown("figure format", format, FORMATS)
@@ -96,7 +111,7 @@ def finished(image: bytes, format: str, width: float, height: float) -> bytes:
 
 
 def save_figure(
-    figure: "Figure", path: str | Path, size: str | tuple[float, float] = "double column"
+    figure: Figure, path: str | Path, size: str | tuple[float, float] = "double column"
 ) -> Path:
     """Write a figure in the format that the path ends in. `size` is a preset or millimetres."""
     path = Path(path)
@@ -107,7 +122,7 @@ def save_figure(
     return write_files(path.parent, {path.name: content})[0]
 
 
-def _files(jobs: list[tuple["Figure", str, float, float]]) -> list[bytes]:
+def _files(jobs: list[tuple[Figure, str, float, float]]) -> list[bytes]:
     drawings = [drawing(*job) for job in jobs]
     static = [item for item in drawings if item[1]["format"] != "html"]
     images = iter(_render(static) if static else [])
