@@ -24,7 +24,10 @@
   let stopped = new Set();
   let dropped = [];
   let mounted;
-  const ready = new Promise((resolve) => (mounted = resolve));
+  const ready = Promise.all([
+    new Promise((resolve) => (mounted = resolve)),
+    new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)),
+  ]);
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   async function post(route, body) {
@@ -110,6 +113,7 @@
     try {
       answer = await (await post("draw", request)).json();
     } catch (error) {
+      await ready;
       if (error.refused) return qtlviz.say(error.message);
       [queue, dirty, offline] = [[...sent, ...queue], true, true];
       qtlviz.say("qtlviz is not answering. Start it again, and this page will carry on.");
@@ -202,5 +206,5 @@
     visits += 1;
     draw();
   });
-  addEventListener("DOMContentLoaded", draw);
+  draw();
 })();

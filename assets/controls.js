@@ -81,24 +81,6 @@
     }
   }
 
-  // A plot must be pointed at before it is clicked, which is soon enough to start listening.
-  const heard = new WeakSet();
-  on("pointerover", ".figure .js-plotly-plot", (plot) => {
-    if (heard.has(plot) || !plot.on) return;
-    heard.add(plot);
-    const { dataset } = plot.closest(".figure");
-    const brief = ({ x, y, customdata }) => ({ x, y, customdata });
-    plot.on("plotly_click", ({ points }) => {
-      if (dataset.click && points.length) qtlviz.send(dataset.click, [brief(points[0])]);
-    });
-    plot.on("plotly_selected", (event) => {
-      if (dataset.select && event?.range) {
-        qtlviz.send(dataset.select, [event.points.map(brief)]);
-        Plotly.update(plot, { selectedpoints: null }, { selections: [] });
-      }
-    });
-  });
-
   function showTip(term) {
     const tip = document.getElementById("tip");
     tip.textContent = term.dataset.tip;

@@ -1,5 +1,6 @@
 """`qtlviz serve`, which is also what `qtlviz` does when given no command."""
 
+import gc
 import webbrowser
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,6 +25,8 @@ def serve(
     """Open the dashboard, and serve it until Ctrl-C."""
     from qtlviz.ui.server import Dashboard
 
+    # A full collection pauses every request for 0.1 s, and slows the imports at launch.
+    gc.set_threshold(50_000, 20, 50)
     cross = open_cross(files, flags) if files else None
     origin = source_of(files, flags) if files else None
     running = Dashboard(cross, host=host, port=port, origin=origin)

@@ -3,7 +3,9 @@
 from functools import cache
 
 import dash
+import plotly
 from dash import ALL, ClientsideFunction, Input, html
+from dash.fingerprint import build_fingerprint
 
 from qtlviz.runtime.folders import bundled
 from qtlviz.ui.registry import INSTALLERS
@@ -21,6 +23,7 @@ _INDEX = """<!DOCTYPE html>
 <button class="button quiet close" aria-label="Dismiss">×</button></div>
 <div id="tip" role="tooltip" popover="manual"></div>
 <footer>{%config%}{%scripts%}{%renderer%}</footer>
+<script defer src="/_dash-component-suites/plotly/PLOTLY"></script>
 </body>
 </html>"""
 
@@ -28,13 +31,15 @@ _INDEX = """<!DOCTYPE html>
 @cache
 def application() -> dash.Dash:
     """The one app of this process. It holds no tab's state, so any number of servers share it."""
+    # Dash would fetch plotly.js only once a figure has arrived. This way it loads meanwhile.
+    plotly_js = build_fingerprint("package_data/plotly.min.js", plotly.__version__, 0)
     app = dash.Dash(
         __name__,
         title="qtlviz",
         update_title=None,
         assets_folder=str(bundled("assets")),
         assets_path_ignore=["early"],
-        index_string=_INDEX,
+        index_string=_INDEX.replace("PLOTLY", plotly_js),
         serve_locally=True,
         include_pages_meta=False,
         suppress_callback_exceptions=True,

@@ -43,13 +43,14 @@ def figure_card(
     footer: Any = None,
     on_click: str | None = None,
     on_select: str | None = None,
+    cursor: float | None = None,
 ) -> Component:
     """A figure with its export. `name` is unique in the page, and names the exported file.
 
     Make the figure with `memo(function, ...)`, or it is rebuilt on every change to the page.
     """
     work.current().figures[name] = lambda: figure
-    plot = graph(name, figure, height, on_click=on_click, on_select=on_select)
+    plot = graph(name, figure, height, on_click=on_click, on_select=on_select, cursor=cursor)
     return card(title, plot, footer, note=note, tools=[*tools, export_button(name)])
 
 
@@ -60,11 +61,17 @@ def graph(
     *,
     on_click: str | None = None,
     on_select: str | None = None,
+    cursor: float | None = None,
 ) -> Component:
-    """A bare figure. `on_click` gets {x, y, customdata} of a point, `on_select` a list of them."""
+    """A bare figure. `on_click` gets {x, y, customdata} of a point, `on_select` a list of them.
+
+    `cursor` is an x at which the page lays a line over the figure, so moving it redraws nothing.
+    """
     data: Any = work.blob(figure.to_plotly_json)
     plot = dcc.Graph(id=f"figure-{name}", figure=data, config=_GRAPH_CONFIG, responsive=True)
-    marks = attributes(data_click=on_click, data_select=on_select, aria_label=name)
+    marks = attributes(
+        data_click=on_click, data_select=on_select, data_cursor=cursor, aria_label=name
+    )
     style = {"height": f"{height / 16}rem"}
     return html.Div(plot, className="figure", role="figure", style=style, **marks)
 

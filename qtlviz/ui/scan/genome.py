@@ -74,11 +74,11 @@ def genome_card(view: View, scan: Scan) -> Component:
         result,
         chromosome=chromosome,
         axis="p" if on_p else "lod",
-        locus=view.locus,
         tests=[test] if others else None,
         others=others,
     )
 
+    axis = memo(GenomeAxis, result.lod, chromosome)
     names = {name: theme.TEST_NAMES[name] for name in result.tests}
     choice = segmented("Test", names, test, act(assign, "test"))
     axes = segmented("Axis", {"lod": "LOD", "p": "Genome-wide p"}, view.axis, act(assign, "axis"))
@@ -93,6 +93,7 @@ def genome_card(view: View, scan: Scan) -> Component:
         tools=tools,
         footer=html.Div([html.Div(footer, className="spread"), *waits], className="stack"),
         on_click=act(click_scan),
+        cursor=float(axis.x(*view.locus)) if view.locus and axis.shows(view.locus.chr) else None,
     )
 
 
