@@ -1,13 +1,27 @@
 """`qtlviz triage`."""
 
+import json
 from contextlib import AbstractContextManager, nullcontext
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from qtlviz.cli import output
-from qtlviz.cli.options import READING, SETTINGS, Files, Out, given, open_cross, with_flags
+from qtlviz.cli.options import (
+    READING,
+    SETTINGS,
+    FigureFormats,
+    Files,
+    Out,
+    given,
+    open_cross,
+    with_flags,
+)
 from qtlviz.errors import InputError
+from qtlviz.version import __version__
+
+if TYPE_CHECKING:
+    from qtlviz.analysis.triage.result import TriageResult
 
 _CONNECT_SECONDS = 10
 
@@ -28,6 +42,7 @@ def triage(
     checkpoints: Annotated[
         bool, typer.Option(help="Save progress, and carry on from what was saved.")
     ] = True,
+    figure_format: FigureFormats = None,
     out: Out = None,
     **flags: Any,
 ) -> None:
@@ -56,21 +71,27 @@ def triage(
     output.say(result.finding())
     output.table(result.summary().head(top or None).dropna(axis=1, how="all"), index=True)
     if out is not None:
-        written = write_files(out, _files(result))
+        written = write_files(out, _files(result, figure_format))
         output.note(f"Wrote {', '.join(path.name for path in written)} in {out}.")
 
 
-def _files(result: Any) -> dict[str, str | bytes]:
+def _files(result: "TriageResult", formats: list[str] | None) -> dict[str, str | bytes]:
     from qtlviz.figures.triage import heat_map, peak_map
     from qtlviz.report.files import csv_text
-    from qtlviz.report.images import figure_bytes
+    from qtlviz.report.images import figure_files
 
-    test = result.tests[0]
+    figures = {
+        f"{draw.__name__}_{test}": (draw(result, test), 420)
+        for test in result.tests
+        for draw in (heat_map, peak_map)
+    }
+    # Every scan's settings, so that exclusions and covariates travel with the table.
+    settings = {method: each.to_dict() for method, each in result.settings.items()}
     return {
         "triage.csv": csv_text(result.table),
         "peaks.csv": csv_text(result.peaks().drop(columns="bin")),
-        "heat_map.html": figure_bytes(heat_map(result, test), "html"),
-        "peak_map.html": figure_bytes(peak_map(result, test), "html"),
+        "settings.json": json.dumps({"qtlviz": __version__, **settings}, indent=2),
+        **figure_files(figures, formats),
     }
 
 

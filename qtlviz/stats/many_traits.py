@@ -19,10 +19,6 @@ _CLEARLY_ZERO, _CLEARLY_NOT = 1e-14, 1e-6
 _ADDITIVE, _HETEROZYGOUS, _ONE = 0, 1, 2
 
 
-def explained_to_lod(explained: np.ndarray, n: np.ndarray | int) -> np.ndarray:
-    return -n / 2 * np.log1p(-explained.clip(0, 1 - 1e-12)) / np.log(10)
-
-
 @dataclass(frozen=True, eq=False)
 class Residuals:
     """Traits with the null model taken out."""

@@ -16,7 +16,8 @@ from qtlviz.cross.calls import X
 from qtlviz.cross.inheritance import x_strata
 from qtlviz.errors import InputError
 from qtlviz.runtime.monitor import Monitor
-from qtlviz.stats.many_traits import ManyTraitScan, Residuals, explained_to_lod
+from qtlviz.stats.linear import explained_to_lod
+from qtlviz.stats.many_traits import ManyTraitScan, Residuals
 from qtlviz.stats.resampling import permutations
 
 _WORK_AT_ONCE = 2_000_000_000

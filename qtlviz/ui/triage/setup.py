@@ -65,7 +65,7 @@ def form(view: View) -> list[Any]:
         html.Div([toggle(label, name in methods, act(flip_method, name)), html.Small(_HINTS[name])])
         for name, label in controls.METHODS.items()
     ]
-    scales = {"" if key is None else str(key): text for key, text in controls._SCALES.items()}
+    scales = {"" if key is None else str(key): text for key, text in controls.SCALES.items()}
     what = [
         html.Div([html.Span("Methods", className="label"), *choices], className="field methods"),
         entry(
@@ -115,7 +115,7 @@ def in_words(view: View, text: str) -> str:
     scale = run.pop("transform", None)
     parts = [
         joined(controls.METHODS[method] for method in each),
-        f"scale: {str(controls._SCALES.get(scale, scale)).lower()}",
+        f"scale: {str(controls.SCALES.get(scale, scale)).lower()}",
         f"covariates: {', '.join(names) or 'none'}",
     ]
     for name, value in run.items():
