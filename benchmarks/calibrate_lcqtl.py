@@ -33,6 +33,7 @@ CHECKS: dict[str, tuple[str, dict[str, Any]]] = {
     "Ib, backcross": ("Ib", {"cross_type": "bc"}),
     "skewed, backcross": ("skewed", {"cross_type": "bc"}),
     "II, males' SD doubled": ("II", {}),
+    "III, 20 batches": ("III", {}),
 }
 """Smaller runs away from the scenarios, to show that the method is not fitted to them."""
 
@@ -53,11 +54,13 @@ TARGETS = [
 def simulate(case: str, seed: int) -> Simulation:
     name, options = CHECKS.get(case, (case, {}))
     simulation = scenario(name, seed, **options)
-    if "males" not in case:
-        return simulation
-    cross = simulation.cross
-    extra = np.sqrt(3) * np.random.default_rng(seed).normal(size=len(cross.ids)) * cross.is_male
-    return Simulation(with_traits(cross, y=cross.phenotypes["y"] + extra), simulation.qtl)
+    cross, rng = simulation.cross, np.random.default_rng(seed)
+    if "males" in case:
+        extra = np.sqrt(3) * rng.normal(size=len(cross.ids)) * cross.is_male
+        cross = with_traits(cross, y=cross.phenotypes["y"] + extra)
+    if "batches" in case:
+        cross = with_traits(cross, batch=rng.integers(20, size=len(cross.ids)).astype(str))
+    return Simulation(cross, simulation.qtl)
 
 
 def found_and_false(reported: pd.DataFrame, truth: pd.DataFrame) -> tuple[float, int]:
@@ -69,6 +72,8 @@ def found_and_false(reported: pd.DataFrame, truth: pd.DataFrame) -> tuple[float,
 
 def measure(case: str, seed: int, **settings: Any) -> dict[str, Any]:
     simulation = simulate(case, seed)
+    if "batch" in simulation.cross.phenotypes:
+        settings["covariates"] = ["sex", "batch"]
     started = time.process_time()
     result = qv.scan_lcqtl(simulation.cross, "y", seed=seed, **settings)
     seconds = time.process_time() - started

@@ -173,10 +173,13 @@ def _two_class_model(
 
 
 def _mean_and_sd(y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The fitted means and SDs of a DGLM with these designs, by damped Fisher scoring."""
     q = linear.basis(variance)[0]
     fitted = linear.fit(y, mean).fitted
-    v = np.full(len(y), np.log(np.mean((y - fitted) ** 2)))
+    log_variance = np.full(len(y), np.log(np.mean((y - fitted) ** 2)))
     for _ in range(25):
-        v += 0.7 * (q @ (q.T @ ((y - fitted) ** 2 * np.exp(-v) - 1))).clip(-1, 1)
-        fitted = linear.fit(y, mean, np.exp(v.mean() - v)).fitted
-    return fitted, np.exp(v / 2)
+        score = (y - fitted) ** 2 * np.exp(-log_variance) - 1
+        step = q @ (q.T @ score)
+        log_variance += 0.7 * step / max(1, np.abs(step).max())
+        fitted = linear.fit(y, mean, np.exp(log_variance.mean() - log_variance)).fitted
+    return fitted, np.exp(log_variance / 2)
