@@ -91,6 +91,18 @@ def test_bad_files_list_every_problem_and_leave_the_open_cross_alone(tab):
     assert (tab.press("Close").view, tab.headline) == (before, headline)
 
 
+def test_an_ambiguity_is_asked_and_the_answer_reaches_the_copied_command(tab):
+    files = lab_files()
+    rows = [f"{i}\t{1 + i % 3},{100 + 7 * i}" for i in range(1, 61)]
+    files["phéno.csv"] = "\n".join(["id\tmass", *rows])
+    send(tab.open(page="data").press("Open files…"), files)
+    assert "a decimal mark or a thousands mark" in tab.page.inner_text(".question")
+    assert tab.button("Open").is_disabled()
+    view = tab.choose("Decimal mark", "Comma").press("Open and check").view
+    tab.open(**view | {"page": "scan", "method": "slm", "permutations": 0, "dialog": "command"})
+    assert "--decimal ," in tab.page.inner_text("#code")
+
+
 def test_a_drop_anywhere_opens_the_dialog_and_a_large_one_is_never_sent(tab):
     sent = []
     tab.open(page="data").page.on("request", lambda request: sent.append(request.url))

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import qtlviz as qv
+from qtlviz.analysis.checks.grids import linkage
 from qtlviz.analysis.checks.phenotypes import related_traits
 from qtlviz.cross.calls import AA, AB, BB, MISSING, NOT_AA, NOT_BB
 from qtlviz.cross.simulate import even_map, simulate_genotypes, with_traits
@@ -139,6 +140,14 @@ def test_degenerate_crosses_are_checked_and_drawn(markers, fill):
     for what in ("map", "linkage", "missing genotypes", "segregation", "crossovers", "duplicates"):
         assert report.plot(what).data
     assert report.plot("trait", trait="y").data
+
+
+@pytest.mark.parametrize("kind", ["f2", "bc", "risib"])
+def test_the_heat_map_shows_the_true_recombination_fractions_on_the_x_too(kind):
+    cross = faults.clean(kind, 1000, 10, reverse_share=0.5 * (kind == "f2"))
+    markers, fraction, _ = linkage(cross, ["1", "X"])
+    neighbours = pd.Series(fraction.diagonal(1)).groupby(markers["chr"].to_numpy()[1:]).median()
+    np.testing.assert_allclose(neighbours, (1 - np.exp(-0.2)) / 2, atol=0.015)
 
 
 def test_related_traits_are_found_among_many():

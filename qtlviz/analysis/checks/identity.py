@@ -12,6 +12,8 @@ from qtlviz.runtime.monitor import Monitor
 
 ALIKE = 0.9
 """The share of their calls that near-duplicates have in common, at least."""
+CONTRADICTED = 0.15
+"""The share of impossible X calls that is too many to put down to errors."""
 SHARE_BINS = 100
 _MOST_MARKERS = 600
 _FEWEST_IN_COMMON = 20
@@ -108,10 +110,13 @@ def _identical_by_chance(cross: Cross) -> float:
 
 
 def x_calls(cross: Cross) -> pd.DataFrame:
-    """By individual: `x_AA`, `x_AB` and `x_BB`, the counts of each call on the X."""
+    """By individual: `x_AA`, `x_AB` and `x_BB`, the counts of each call on the X, and
+    `x_impossible`, the share of those that its sex and cross direction rule out."""
     calls = cross.calls[:, (cross.markers["chr"] == X).to_numpy()]
     names = {"x_AA": AA, "x_AB": AB, "x_BB": BB}
-    return pd.DataFrame({k: (calls == call).sum(axis=1) for k, call in names.items()}, cross.ids)
+    table = pd.DataFrame({k: (calls == call).sum(axis=1) for k, call in names.items()}, cross.ids)
+    impossible = (calls == _IMPOSSIBLE[x_strata(cross), None]).sum(axis=1) * has_sexes(cross)
+    return table.assign(x_impossible=impossible / table.sum(axis=1).clip(lower=1))
 
 
 def has_sexes(cross: Cross) -> bool:
@@ -133,7 +138,9 @@ def wrong_sex(cross: Cross, counts: pd.DataFrame, unreliable: list[str]) -> list
     if cross.cross_type == "bc":
         cost[:, 2] = np.inf
     best = cost.argmin(axis=1)
-    flagged = (wrong >= np.maximum(2, 0.15 * tallies.sum(axis=1))) & (best != recorded)
+    flagged = (
+        (wrong >= 2) & (counts["x_impossible"].to_numpy() >= CONTRADICTED) & (best != recorded)
+    )
     flagged &= (against[each, best] <= wrong / 4) & ~cross.ids.isin(unreliable)
     rows = np.flatnonzero(flagged)[np.argsort(-wrong[flagged], kind="stable")]
 

@@ -26,7 +26,7 @@ class CrossCheck:
     findings: tuple[Finding, ...]
     """The likely errors first."""
     individuals: pd.DataFrame
-    """By ID: calls, missing (a share), crossovers, and the X's calls as x_AA, x_AB and x_BB."""
+    """By ID: calls, missing (a share), crossovers, and the columns of `identity.x_calls`."""
     markers: pd.DataFrame
     """By name: the map, calls, missing, AA, AB, BB and distortion (-log10 p)."""
     traits: pd.DataFrame

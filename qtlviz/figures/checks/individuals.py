@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from qtlviz.analysis.checks.grids import missing_blocks
-from qtlviz.analysis.checks.identity import ALIKE, has_sexes
+from qtlviz.analysis.checks.identity import ALIKE, CONTRADICTED, has_sexes
 from qtlviz.analysis.checks.report import CrossCheck
 from qtlviz.errors import InputError
 from qtlviz.figures import theme
@@ -79,21 +79,22 @@ def duplicates_figure(report: CrossCheck) -> go.Figure:
 
 
 def sex_figure(report: CrossCheck) -> go.Figure:
-    """Each individual's share of heterozygous calls on the X, by recorded sex."""
+    """Each individual's share of X calls that its recorded sex rules out."""
     if not has_sexes(report.cross):
         raise InputError("This cross has no X chromosome with a known sex to compare it with.")
     table = report.individuals.assign(
         male=report.cross.is_male, place=np.arange(1, len(report.individuals) + 1)
     )
-    table["share"] = table["x_AB"] / table[["x_AA", "x_AB", "x_BB"]].sum(axis=1)
     traces = []
-    for male, group in table.dropna(subset="share").groupby("male"):
+    for male, group in table.groupby("male"):
         sex = "male" if male else "female"
-        hover = f"recorded as {sex}, %{{y:.0%}} heterozygous"
+        hover = f"recorded as {sex}, %{{y:.0%}} impossible"
         plain, marked = marks.points(
-            group["place"], group["share"], group.index, report.flagged("sex"), hover
+            group["place"], group["x_impossible"], group.index, report.flagged("sex"), hover
         )
         plain["marker"] |= {"color": theme.SEX_COLOURS[sex], "opacity": 0.8}
         traces += [plain | {"name": f"Recorded as {sex}"}, marked | {"showlegend": False}]
-    y = marks.titled("Heterozygous calls on the X", tickformat=".0%", range=[-0.04, 1.08])
-    return theme.figure(traces, xaxis=_IN_ORDER, yaxis=y, showlegend=True)
+    y = marks.titled("Impossible X calls", tickformat=".0%", range=[-0.04, 1.12])
+    return theme.figure(
+        traces, xaxis=_IN_ORDER, yaxis=y, shapes=[marks.cut_off(CONTRADICTED)], showlegend=True
+    )

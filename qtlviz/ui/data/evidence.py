@@ -13,8 +13,8 @@ from qtlviz.analysis.remedies import remedy
 from qtlviz.ui.actions import act, assign
 from qtlviz.ui.cards import csv_button, figure_card, table_card
 from qtlviz.ui.components import empty, grid, row
-from qtlviz.ui.controls import button, link, search, select
-from qtlviz.ui.data.findings import apply
+from qtlviz.ui.controls import link, search, select
+from qtlviz.ui.data.findings import remedy_button
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.view import View
@@ -86,7 +86,7 @@ def _involved(report: CrossCheck) -> tuple[str, ...]:
 def _genotypes(view: View, report: CrossCheck) -> list[Any]:
     by_individual = "The share of markers without a call."
     by_marker = "The share of individuals without a call."
-    pattern = "Darker is more missing. A block is a failed plate, or selective genotyping."
+    pattern = "Colour marks them. A block is a failed plate, or selective genotyping."
     ratios = "Each marker's genotype counts against Mendel's ratios, with the genome-wide 1% line."
     return [
         grid(
@@ -108,7 +108,7 @@ def _individuals(view: View, report: CrossCheck) -> list[Any]:
         _figure(report, "crossovers", term("crossover", "Crossovers"), fewest, tools=table),
         _figure(report, "duplicates", "Likeness of every pair", pairs),
     ]
-    single = "A male has one X, so he can have no heterozygous call on it."
+    single = "A male has no AB call on the X, and a female no BB (or no AA in a reverse cross)."
     sex = _figure(report, "sex", "Sex and the X", single) if has_sexes(report.cross) else None
     return [grid(*cards), sex]
 
@@ -120,7 +120,7 @@ def _traits(view: View, report: CrossCheck) -> list[Any]:
     trait = next(n for n in (view.get("data_trait"), view.settings.trait, names[0]) if n in names)
     shape = report.traits.loc[trait]
     fixes = [
-        button(label, act(apply, remedy(verb, [trait])))
+        remedy_button(view, label, remedy(verb, [trait]))
         for flag, verb, label in (
             ("outliers", "blank-outliers", "Set its outliers aside"),
             ("spike", "blank-spike", "Set its spike aside"),

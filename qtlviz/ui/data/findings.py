@@ -7,9 +7,9 @@ from qtlviz.analysis.checks.finding import MAP_FAULTS, Finding
 from qtlviz.analysis.remedies import describe, shortened
 from qtlviz.cross.cross import Cross
 from qtlviz.errors import InputError
-from qtlviz.ui.actions import act, action
+from qtlviz.ui.actions import act, action, assign
 from qtlviz.ui.cards import card, csv_button
-from qtlviz.ui.components import badge, disclosure
+from qtlviz.ui.components import badge, disclosure, notice
 from qtlviz.ui.controls import attributes, button, link
 from qtlviz.ui.memo import memo
 from qtlviz.ui.view import View
@@ -34,8 +34,9 @@ _LONGEST_QUERY = 50_000
 
 
 @action
-def apply(view: View, remedy: str) -> View:
-    if remedy in view.remedies[-1:]:  # A double click would swap the alleles back again.
+def apply(view: View, remedy: str, made: int) -> View:
+    """`made` is how many remedies the page showed, so that a double click counts once."""
+    if remedy in view.remedies[made:]:
         return view
     changed = view.set(remedies=[*view.remedies, remedy])
     if len(changed.query()) > _LONGEST_QUERY:
@@ -47,9 +48,9 @@ def apply(view: View, remedy: str) -> View:
 
 
 @action
-def undo(view: View, remedy: str | None = None) -> View:
-    """Undo one remedy, or all."""
-    return view.set(remedies=[text for text in view.remedies if remedy not in (None, text)])
+def undo(view: View, index: int, remedy: str) -> View:
+    kept = [text for place, text in enumerate(view.remedies) if (place, text) != (index, remedy)]
+    return view.set(remedies=kept)
 
 
 def _consistent(view: View) -> View:
@@ -58,9 +59,11 @@ def _consistent(view: View) -> View:
     return view.set(exclude=[name for name in view.settings.exclude if name in ids])
 
 
-def remedy_button(view: View, label: str, remedy: str, kind: str, name: str | None) -> Component:
-    text = memo(shortened, remedy, _original(view))
-    return button(label, act(apply, text), kind, name=name)
+def remedy_button(
+    view: View, label: str, remedy: str, kind: str = "plain", name: str | None = None
+) -> Component:
+    text = shortened(remedy, _original(view))
+    return button(label, act(apply, text, len(view.remedies)), kind, name=name)
 
 
 def _original(view: View) -> Cross:
@@ -86,34 +89,47 @@ def _finding(view: View, finding: Finding) -> Component:
     look = "primary" if finding.serious else "plain"
     tools = [
         html.Span(link("Evidence", evidence, "quiet"), **attributes(data_reveal="evidence")),
-        remedy_button(view, whole, memo(getattr, finding, "remedy"), look, None),
+        remedy_button(view, whole, memo(_whole, finding, _original(view)), look),
     ]
     level = badge("Likely error", "error") if finding.serious else badge("Worth a look", "warning")
     parts = [level, html.Div(words, className="words"), html.Div(tools, className="tools")]
     return html.Li(parts, id=f"finding-{finding.kind}")
 
 
+def _whole(finding: Finding, original: Cross) -> str:
+    return shortened(finding.remedy, original)
+
+
 def _cases(view: View, finding: Finding) -> Component:
     label, rows = _BUTTONS[finding.verb], []
     for i, case in enumerate(finding.cases.head(_CASES_SHOWN).itertuples()):
         one = finding.remedy_for(slice(i, i + 1))
-        fix = button(label, act(apply, one), "quiet", name=f"{label}: {case.name}")
+        fix = remedy_button(view, label, one, "quiet", f"{label}: {case.name}")
         rows.append(html.Tr([html.Td(html.B(case.name)), html.Td(case.evidence), html.Td(fix)]))
     whole = csv_button(finding.kind, finding.cases, f"All {len(finding.cases):,} as CSV")
     return html.Div([html.Table(html.Tbody(rows)), whole], className="table")
 
 
-def changes_card(view: View) -> Component | None:
+def latest_change(view: View) -> Component | None:
+    """Stands by the headline, since the finding that it remedied has just left the page."""
     if not view.remedies:
         return None
+    last = len(view.remedies) - 1
+    back = button("Undo", act(undo, last, view.remedies[last]))
+    return notice([html.Span(memo(describe, view.remedies[last], _original(view))), back], "good")
+
+
+def changes_card(view: View) -> Component | None:
+    if len(view.remedies) < 2:
+        return None
     items = []
-    for remedy in view.remedies:
+    for index, remedy in enumerate(view.remedies):
         sentence = memo(describe, remedy, _original(view))
-        back = button("Undo", act(undo, remedy), "quiet", name=f"Undo: {sentence}")
+        back = button("Undo", act(undo, index, remedy), "quiet", name=f"Undo: {sentence}")
         items.append(html.Li([html.Span(sentence), back]))
     return card(
         "Changes made",
         html.Ol(items, className="changes"),
         note="Every page and all copied code use them. Your files are not changed.",
-        tools=[button("Undo all", act(undo), "quiet")] if len(items) > 1 else [],
+        tools=[button("Undo all", act(assign, "remedies", None), "quiet")],
     )

@@ -11,7 +11,7 @@ from qtlviz.ui.cards import card
 from qtlviz.ui.components import disclosure, guarded, headline
 from qtlviz.ui.controls import attributes, link
 from qtlviz.ui.data.evidence import SECTIONS
-from qtlviz.ui.data.findings import changes_card, findings_card
+from qtlviz.ui.data.findings import changes_card, findings_card, latest_change
 from qtlviz.ui.data.summary import cross_facts, cross_files, notes_list
 from qtlviz.ui.opening.tables import table_drop
 from qtlviz.ui.view import View
@@ -38,7 +38,8 @@ def _report(view: View) -> CrossCheck:
 
 def _findings(view: View) -> list[Any]:
     report = _report(view)
-    return [headline(report.summary(), _CHECKED), findings_card(view, report.findings)]
+    top = headline(report.summary(), _CHECKED)
+    return [top, latest_change(view), findings_card(view, report.findings)]
 
 
 def _summary(view: View) -> Component:

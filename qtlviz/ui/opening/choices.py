@@ -7,9 +7,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from qtlviz.io.options import LABELS, MAP_UNITS, ROLES
-from qtlviz.io.reading import Reading
+from qtlviz.io.reading import FileRole, Reading
 from qtlviz.ui.actions import act
-from qtlviz.ui.controls import entry, select
+from qtlviz.ui.controls import button, entry, select
 from qtlviz.ui.opening.draft import choose, choose_part
 from qtlviz.ui.sidebar import CROSS_TYPES
 
@@ -18,7 +18,7 @@ _MOST_CODES = 24
 _MOST_FILES = 20
 
 
-def controls(reading: Reading, options: dict[str, Any]) -> dict[str, Component]:
+def controls(reading: Reading, options: dict[str, Any], files: list[str]) -> dict[str, Component]:
     """Those that apply to these files. `genotypes` and `roles` are each a group of controls."""
     asked = {problem.keyword for problem in reading.problems}
 
@@ -33,12 +33,13 @@ def controls(reading: Reading, options: dict[str, Any]) -> dict[str, Component]:
 
     def one_of(label: str, keyword: str, names: list[str], none: str = "None") -> Component:
         chosen = value(keyword)
-        listed = dict.fromkeys([*names[:_LONGEST_MENU], *([chosen] if chosen else [])])
+        chosen = False if chosen is None else chosen
+        listed = dict.fromkeys([*names[:_LONGEST_MENU], *([] if chosen is False else [chosen])])
         choices = {False: none} | {name: name or "(unnamed)" for name in listed}
-        return menu(label, keyword, choices, chosen or False)
+        return menu(label, keyword, choices, chosen)
 
     def typed(label: str, keyword: str, text: Any, example: str) -> Component:
-        return entry(label, text, act(choose, keyword), placeholder=example)
+        return entry(label, text, act(choose, keyword), placeholder=f"such as {example}")
 
     units = {unit: unit for unit in MAP_UNITS} | {"estimate": "Estimate from the genotypes"}
     kind = reading.cross_type or options.get("cross_type")
@@ -62,11 +63,11 @@ def controls(reading: Reading, options: dict[str, Any]) -> dict[str, Component]:
         "missing": typed("More missing codes", "missing", " ".join(value("missing") or ()), "-999"),
     }
     if "r_object" in asked or "r_object" in options:
-        shown["r_object"] = typed("The R object to read", "r_object", value("r_object"), "Its name")
+        shown["r_object"] = typed("The R object to read", "r_object", value("r_object"), "cross1")
     if reading.codes:
-        shown["genotypes"] = _codes(reading)
-    if reading.files:
-        shown["roles"] = _roles(reading, options.get("roles", {}))
+        shown["genotypes"] = _codes(reading, "genotypes" in asked)
+    if reading.files or "roles" in asked:
+        shown["roles"] = _roles(reading, options.get("roles", {}), files)
     return shown
 
 
@@ -77,21 +78,23 @@ def _scheme(backcrosses: int, selfings: int) -> str:
     return f"F{selfings}" if selfings else ""
 
 
-def _codes(reading: Reading) -> Component:
+def _codes(reading: Reading, asked: bool) -> Component:
     codes = sorted(reading.codes, key=lambda code: -code.count)[:_MOST_CODES]
     total = max(sum(code.count for code in reading.codes), 1)
-    labels = {code.code: code.label for code in codes if code.label in LABELS}
     tiles = []
     for code in sorted(codes, key=lambda code: _rank(code.label)):
         choices: dict[Any, str] = {} if code.label in LABELS else {code.label: "Choose…"}
         choices |= {label: label for label in sorted(LABELS, key=_rank)}
-        on = act(choose_part, "genotypes", labels, code.code)
+        on = act(choose_part, "genotypes", code.code)
         count = html.Small(f"{code.count:,} calls · {code.count / total:.1%}")
         bar = html.Div(className="share", style={"--share": code.count / total})
-        label = f"Code {code.code}" if code.code else "Blank"
+        label = f"Code '{code.code}'" if code.code else "Blank"
         tiles.append(html.Div([select(label, choices, code.label, on), bar, count]))
     rest = len(reading.codes) - len(codes)
     more = [html.Small(f"and {rest:,} rarer codes")] if rest else []
+    labels = {code.code: code.label for code in codes}
+    if asked and {*labels.values()} <= {*LABELS} and {*labels.values()} != {"missing"}:
+        more.append(button("Read them as shown", act(choose, "genotypes", labels)))
     return html.Div([*tiles, *more], className="codes")
 
 
@@ -99,13 +102,20 @@ def _rank(label: str) -> int:
     return LABELS.index(label) if label in LABELS[1:] else len(LABELS)
 
 
-def _roles(reading: Reading, chosen: dict[str, str]) -> Component:
+def _roles(reading: Reading, chosen: dict[str, str], files: list[str]) -> Component:
+    question = " ".join(p.message for p in reading.problems if p.keyword == "roles")
+    found = {file.name: file for file in reading.files}
+    found |= {name: FileRole(name, "") for name in files if name in question and name not in found}
+    # A control file states the roles of the others.
+    stated = any(file.role == "control" for file in reading.files)
     rows = []
-    for file in reading.files[:_MOST_FILES]:
-        role = chosen.get(file.name, file.role)
-        if role in ROLES:
-            choices = {each: each.capitalize() for each in ROLES}
-            what = select(file.name, choices, role, act(choose_part, "roles", {}, file.name))
+    for file in list(found.values())[:_MOST_FILES]:
+        role = chosen.get(file.name, "" if file.name in question else file.role)
+        if not role or (role in ROLES and (not stated or file.name in chosen)):
+            choices = {each: each.capitalize() for each in ROLES} | (
+                {} if role else {"": "Choose…"}
+            )
+            what = select(file.name, choices, role, act(choose_part, "roles", file.name))
         else:
             what = html.Div([html.Span(file.name, className="label"), role], className="field")
         rows.append(html.Div([what, html.Small(file.detail)]))

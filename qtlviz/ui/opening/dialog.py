@@ -19,10 +19,10 @@ _MOST_CHIPS = 30
 
 def dialog(view: View) -> list[Any]:
     if (files := draft.draft_of(view)) is not None:
-        names = [file.name for file in files.files[:_MOST_CHIPS]]
-        chips = [chip(name, act(draft.discard, name)) for name in names]
+        names = [file.name for file in files.files]
+        chips = [chip(name, act(draft.discard, name)) for name in names[:_MOST_CHIPS]]
         more = drop_zone("Add or replace files", "", act(draft.receive), small=True)
-        return [row(*chips, more), guarded(preview, view, height=200)]
+        return [row(*chips, more), guarded(preview, view, names, height=200)]
     hint = (
         "R/qtl or R/qtl2 files, Excel sheets, loose genotype, map and phenotype tables, Mapmaker "
         f"or R objects. One file or several, up to {limit_text()} in all."

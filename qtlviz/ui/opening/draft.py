@@ -90,9 +90,9 @@ def choose(view: View, keyword: str, value: Any) -> View:
 
 
 @action
-def choose_part(view: View, keyword: str, shown: dict[str, str], name: str, value: str) -> View:
-    """Change one code's label or one file's role, and hold the others as they were `shown`."""
-    return choose(view, keyword, shown | options_of(view).get(keyword, {}) | {name: value})
+def choose_part(view: View, keyword: str, name: str, value: str) -> View:
+    """Change one code's label or one file's role. The others are inferred afresh."""
+    return choose(view, keyword, options_of(view).get(keyword, {}) | {name: value})
 
 
 @action

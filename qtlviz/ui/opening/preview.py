@@ -22,10 +22,10 @@ from qtlviz.ui.view import View
 _ROWS, _COLUMNS, _MARKERS = 4, 5, 3
 
 
-def preview(view: View) -> Component:
+def preview(view: View, files: list[str]) -> Component:
     outcome, options = draft.outcome_of(view), draft.options_of(view)
     reading, cross = outcome.reading, outcome.cross
-    remaining = controls(reading, options)
+    remaining = controls(reading, options, files)
     parts: list[Any] = [cross_facts(cross)] if cross else []
     if reading.problems:
         parts.append(html.H3(f"{counted(len(reading.problems), 'thing')} to settle first"))
