@@ -85,13 +85,13 @@ def _files(result: "TriageResult", formats: list[str] | None) -> dict[str, str |
         for test in result.tests
         for draw in (heat_map, peak_map)
     }
-    # Every scan's settings, so that exclusions and covariates travel with the table.
-    settings = {method: each.to_dict() for method, each in result.settings.items()}
+    settings = {method: vars(each) | {"trait": None} for method, each in result.settings.items()}
+    record = {"format": 1, "qtlviz": __version__, "data_sha256": result.cross.fingerprint}
     return {
         "triage.csv": csv_text(result.table),
         "peaks.csv": csv_text(result.peaks().drop(columns="bin")),
-        "settings.json": json.dumps({"qtlviz": __version__, **settings}, indent=2),
-        **figure_files(figures, formats),
+        "settings.json": json.dumps(record | {"settings": settings}, indent=2, ensure_ascii=False),
+        **figure_files(figures, formats, next(iter(result.settings.values())).exclude),
     }
 
 

@@ -15,6 +15,7 @@ MOST_PEAKS = 3000
 _MOST_LABELS = 30
 _LONGEST_LABEL = 24
 _FULL_COLOUR = 8.0
+_LOG_TICKS = [2, 5, 10, 20, 50, 100, 200, 500, 1000]
 
 
 def heat_map(result: TriageResult, test: str, traits: pd.Index | None = None) -> go.Figure:
@@ -42,6 +43,7 @@ def heat_map(result: TriageResult, test: str, traits: pd.Index | None = None) ->
         "autorange": "reversed",
         "showgrid": False,
         "showticklabels": labelled,
+        "ticks": "",
         "title": {"text": "" if labelled else f"{len(lod):,} traits"},
     }
     if labelled:
@@ -95,7 +97,7 @@ def peak_map(result: TriageResult, test: str) -> go.Figure:
         for hot, part in bins[bins["traits"] > 0].groupby("hotspot")
     ]
     wide = len(peaks) > 0 and peaks["lod"].max() > 30
-    lod_axis = {"type": "log", "dtick": "D2"} if wide else {"rangemode": "tozero"}
+    lod_axis = {"type": "log", "tickvals": _LOG_TICKS} if wide else {"rangemode": "tozero"}
     most = max(int(bins["traits"].max()), 2)
     return theme.figure(
         [dots, *bars],

@@ -8,6 +8,8 @@ from qtlviz.analysis.triage.result import TriageResult
 
 MOST_IN_HEAT_MAP = 400
 """About a pixel each. It also keeps the clustering, which is quadratic, out of the run's cost."""
+_ALIKE = 0.6
+"""The correlation at which curves form a group."""
 
 
 def similar_together(
@@ -26,7 +28,8 @@ def similar_together(
 def hotspots(result: TriageResult, test: str) -> pd.DataFrame:
     """Each bin's chr, lo, hi, number of `traits` with a peak there, and whether it is a `hotspot`.
 
-    A hotspot has more peaks than any bin would get, 95% of the time, if they fell at random.
+    A hotspot has more peaks than any bin would get, 95% of the time, if they fell at random,
+    and three times the average, because peaks also gather at the ends of chromosomes.
     Correlated traits share their peaks, true or false, so it is a lead and not a test.
     """
     from scipy.special import pdtrc
@@ -34,7 +37,8 @@ def hotspots(result: TriageResult, test: str) -> pd.DataFrame:
     bins, peaks = result.layout.bins, result.peaks()
     counts = np.bincount(peaks.loc[peaks["test"] == test, "bin"], minlength=len(bins))
     rare = pdtrc((counts - 1).clip(min=0), counts.mean()) < FDR / len(bins)
-    return bins[["chr", "lo", "hi"]].assign(traits=counts, hotspot=rare & (counts >= 3))
+    rare &= result.permuted & (counts >= 3 * max(counts.mean(), 1))
+    return bins[["chr", "lo", "hi"]].assign(traits=counts, hotspot=rare)
 
 
 def _order(lod: np.ndarray) -> np.ndarray:
@@ -46,10 +50,7 @@ def _order(lod: np.ndarray) -> np.ndarray:
     shape = lod**2 - (lod**2).mean(axis=1, keepdims=True)
     shape /= np.linalg.norm(shape, axis=1, keepdims=True).clip(min=1e-12)
     links = hierarchy.linkage(shape, "average")
-    # Of two branches, the one whose peaks come earlier in the genome goes first.
-    branches = {i: [i] for i in range(len(lod))}
-    peak = lod.argmax(axis=1)
-    for step, pair in enumerate(links[:, :2].astype(int).tolist()):
-        first, second = sorted(map(branches.pop, pair), key=lambda leaves: peak[leaves].mean())
-        branches[len(lod) + step] = first + second
-    return np.array(branches.popitem()[1])
+    # Groups that have little in common go in the order of their peaks along the genome.
+    groups = hierarchy.fcluster(links, np.sqrt(2 - 2 * _ALIKE), "distance")
+    peak = pd.Series(lod.argmax(axis=1)).groupby(groups).transform("median")
+    return np.lexsort((np.argsort(hierarchy.leaves_list(links)), groups, peak))

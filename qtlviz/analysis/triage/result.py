@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 CLASS_VERDICTS = ("classes_or_variance", "distinct_classes")
+NOTABLE_LOD = 5.0
 SUMMARY = (
     *("n", "q", "test", "chr", "pos", "lod", "p"),
     *("kind", "verdict", "verdict_q", "slm_misses", "flags"),
@@ -90,7 +91,7 @@ class TriageResult:
         """The peaks of each test in the traits where its q-value is at most `fdr`: the top one,
         and any on other chromosomes that are significant genome-wide.
 
-        Without permutations, every trait's top peak.
+        Without permutations, each chromosome's peak where it reaches `NOTABLE_LOD`.
         """
         if not 0 < fdr <= 1:
             raise InputError(f"fdr is {fdr}, but must be above 0 and at most 1, such as 0.05.")
@@ -98,8 +99,7 @@ class TriageResult:
         summit, lod = rows.summit[done], rows.summit_lod[done]
         shown = lod >= rows.threshold[done][:, :, self.layout.on_x.astype(int)]
         shown |= summit == rows.locus[done][:, :, None]
-        if self.permuted:
-            shown &= (self._q <= fdr)[:, :, None]
+        shown = shown & (self._q <= fdr)[:, :, None] if self.permuted else lod >= NOTABLE_LOD
         trait, test, _ = np.nonzero(shown)
         table = pd.DataFrame(
             {

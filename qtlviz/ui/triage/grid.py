@@ -12,7 +12,7 @@ from dash.development.base_component import Component
 
 from qtlviz.analysis.triage.discoveries import FDR
 from qtlviz.analysis.triage.result import TriageResult
-from qtlviz.analysis.wording import p_text
+from qtlviz.analysis.wording import p_text, place
 from qtlviz.errors import InputError
 from qtlviz.figures import theme
 from qtlviz.ui.actions import act, action, assign
@@ -142,9 +142,8 @@ def _name(record: dict[str, Any]) -> Component:
 def _peak(record: dict[str, Any]) -> Any:
     if pd.isna(record["chr"]):
         return "–"
-    return html.Span(
-        [record["chr"], html.Small(f" {record['pos']:.0f} cM")], title=record["marker"]
-    )
+    where = place(record["chr"], record["pos"]).replace(" at ", ", ")
+    return html.Span(where, title=record["marker"])
 
 
 def _probability(p: float) -> Component:

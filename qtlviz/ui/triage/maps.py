@@ -5,7 +5,7 @@ from typing import Any
 from dash.development.base_component import Component
 
 from qtlviz.analysis.triage.overview import MOST_IN_HEAT_MAP
-from qtlviz.analysis.triage.result import TriageResult
+from qtlviz.analysis.triage.result import NOTABLE_LOD, TriageResult
 from qtlviz.figures import theme
 from qtlviz.figures.triage import MOST_PEAKS, heat_map, peak_map
 from qtlviz.ui.actions import act, assign
@@ -26,7 +26,7 @@ def maps(view: View, result: TriageResult) -> list[Component | None]:
     heat, count = memo(_heat_map, result, test, Narrowing.of(view, result))
     which = f"The strongest {MOST_IN_HEAT_MAP}" if count > MOST_IN_HEAT_MAP else "The"
     peaks = memo(peak_map, result, test)
-    dots = "Significant peaks" if result.permuted else "Each trait's top peak"
+    dots = "Significant peaks" if result.permuted else f"Peaks above LOD {NOTABLE_LOD:g}"
     dots = f"The highest {MOST_PEAKS:,} peaks" if len(peaks.data[0].y) == MOST_PEAKS else dots
     choice = segmented("Test in the maps", tests, test, act(assign, "triage_test"))
     return [

@@ -51,12 +51,14 @@ def stop(view: View) -> None:
 
 
 def matching(cross: Cross, words: str) -> list[str] | None:
-    """The traits whose names hold any of these comma-separated words, or None for all."""
+    """The traits whose names hold any of these comma-separated words, or None for all.
+    Any other column needs its whole name."""
     wanted = [word.strip().casefold() for word in words.split(",") if word.strip()]
     if not wanted:
         return None
-    traits = trait_columns(cross).traits
-    return [name for name in traits if any(word in name.casefold() for word in wanted)]
+    columns = trait_columns(cross)
+    named = [name for name in columns.left_out if name.casefold() in wanted]
+    return [name for name in columns.traits if any(w in name.casefold() for w in wanted)] + named
 
 
 def arguments(cross: Cross, text: str) -> dict[str, Any]:
