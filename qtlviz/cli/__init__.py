@@ -10,6 +10,7 @@ from qtlviz.version import __version__
 
 COMMANDS = [
     "serve",
+    "info",
     "check",
     "scan",
     "triage",

@@ -1,7 +1,7 @@
 """The cross: genotypes, a map and phenotypes, checked once and never changed."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -14,7 +14,7 @@ from qtlviz.errors import InputError, listing, unknown
 
 _FIELDS = (
     *("cross_type", "calls", "markers", "phenotypes", "is_male", "is_reverse", "sex_column"),
-    *("generations", "alleles", "notes", "name", "credit"),
+    *("generations", "alleles", "notes", "name", "credit", "descriptions"),
 )
 
 
@@ -24,6 +24,7 @@ class Cross:
     `calls` is individuals x markers, coded as in `qtlviz.cross.calls`. `markers` is indexed by
     name, with `chr`, `pos` (cM) and perhaps `mb`, each chromosome contiguous and in order.
     `is_male` is None where sex is unknown. `generations` is a bcsft cross's (s, t).
+    `descriptions` says in words what some of the columns measure.
     """
 
     cross_type: str
@@ -35,6 +36,7 @@ class Cross:
     alleles: tuple[str, str]
     name: str
     credit: str
+    descriptions: dict[str, str]
     _markers: pd.DataFrame
     _phenotypes: pd.DataFrame
     _notes: tuple[str, ...]
@@ -54,6 +56,7 @@ class Cross:
         notes: Sequence[str] = (),
         name: str = "",
         credit: str = "",
+        descriptions: Mapping[str, str] | None = None,
     ) -> None:
         if cross_type not in CROSS_TYPES:
             raise unknown("cross type", cross_type, CROSS_TYPES)
@@ -76,6 +79,7 @@ class Cross:
             alleles=tuple(alleles),
             name=name,
             credit=credit,
+            descriptions=dict(descriptions or {}),
             _markers=markers.copy(deep=False),
             _phenotypes=phenotypes.copy(deep=False),
             _notes=tuple(notes),

@@ -12,7 +12,7 @@ from qtlviz.cross.maps import chromosome_slices
 from qtlviz.runtime import pool
 from qtlviz.runtime.monitor import Monitor
 
-_LOG_FRACTIONS = np.linspace(np.log(1e-6), np.log(0.45), 120)
+_LOG_FRACTIONS = np.linspace(np.log(1e-6), np.log(0.45), 300)
 _MOST_STEPS = 60
 
 

@@ -76,6 +76,7 @@ def build(raw: RawCross, given: ReadOptions, reading: Reading, name: str = "") -
         generations=scheme[1],
         alleles=raw.alleles[:: -1 if swapped else 1] if raw.alleles else coding.alleles(),  # type: ignore[arg-type]
         name=name,
+        descriptions=raw.descriptions,
     )
     if not phenotypes.shape[1]:
         reading.note("There are no phenotypes. Give their table too.")

@@ -87,6 +87,12 @@ class ReadOptions:
         }
         return options
 
+    def spare_traits(self, codes: Sequence[str]) -> None:
+        """A `missing` number that is among the calls is meant for them: a trait may well be 0."""
+        numbers = {code for code in self.missing if code in codes and code.lstrip("-").isdecimal()}
+        self.genotypes = dict.fromkeys(numbers, "missing") | dict(self.genotypes)
+        self.missing = tuple(code for code in self.missing if code not in numbers)
+
 
 def parse_cross_type(text: str) -> tuple[str, tuple[int, int] | None]:
     """A cross type as people write it, such as `RI self` or `BC2F3`, with a bcsft's (s, t)."""
@@ -104,7 +110,8 @@ def parse_cross_type(text: str) -> tuple[str, tuple[int, int] | None]:
 
 def _scheme(generations: Any) -> tuple[str, tuple[int, int] | None]:
     try:
-        backcrosses, selfings = (int(number) for number in generations)
+        numbers = re.findall(r"-?\d+", generations) if isinstance(generations, str) else generations
+        backcrosses, selfings = (int(number) for number in numbers)
     except (TypeError, ValueError):
         backcrosses = selfings = -1
     if not (0 <= backcrosses <= 20 and (0 if backcrosses else 2) <= selfings <= 20):

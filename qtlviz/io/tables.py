@@ -22,6 +22,7 @@ Rows = Iterable[tuple[int, bytes]]
 
 _CELL = r'(?:"[^"]*"|[^,;\t"])*+'
 _FIRST_CELLS = re.compile(rf"(?:{_CELL}[,;\t]){{24}}{_CELL}")
+_COMMENTS = re.compile(r"(?:# .*\n)*")
 _HEAD = 40  # How far down a header is looked for.
 
 
@@ -29,7 +30,9 @@ def decoded(source: Source) -> str:
     """A file's text, with plain line ends."""
     from charset_normalizer import from_bytes
 
-    best = from_bytes(source.data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # A table's punctuation looks like chaos to the library, so all that decodes is let through.
+    found = from_bytes(source.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9)
+    best = max(found, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
     if best is None:
         raise InputError(
             f"{source.name} is not a table, a workbook, an R object or text in a known encoding. "
@@ -86,8 +89,9 @@ def report_shape(grid: Grid, reading: Reading, whole_from: int | None = None) ->
 def _text_grid(name: str, text: str) -> Grid | None:
     limits.check_shape(name, text.count("\n"), 1)
     delimiter = _delimiter(text)
+    body = _COMMENTS.match(text).end()  # type: ignore[union-attr]
     untidy = ['"', "\xa0"]
-    if " " in text:
+    if text.find(" ", body) >= 0:
         untidy += [f"{delimiter} ", f" {delimiter}", " \n", "\n "]
     if delimiter != "\t":
         untidy.append("\t")
@@ -95,7 +99,7 @@ def _text_grid(name: str, text: str) -> Grid | None:
     if not delimiter and '"' not in text:
         rows = enumerate(("\0".join(line.split()).encode() for line in text.split("\n")), 1)
         grid = _trimmed(name, rows, b"\0")
-    elif any(part in text for part in untidy):
+    elif any(text.find(part, max(body - 1, 0)) >= 0 for part in untidy):
         grid = _trimmed(name, _quoted_rows(name, text, delimiter or " "), b"\0")
     else:
         rows = enumerate(text.strip(" ").encode().split(b"\n"), 1)
@@ -124,12 +128,13 @@ def _quoted_rows(name: str, text: str, delimiter: str) -> Iterator[tuple[int, by
     unclosed = "a quotation mark opens here and is not closed. Remove it or close it."
     try:
         for cells in reader:
-            if reader.line_num > line and any(
-                "\n" in cell and cell.count(delimiter) >= widest - 1 > 0 for cell in cells
-            ):
+            widest = max(widest, len(cells))
+            # A cell may hold a line break, but not the rows that follow it.
+            cut_off = reader.line_num > line and (len(cells) < widest or cells[-1][-1:] == "\n")
+            if cut_off and any(cell.count(delimiter) >= widest - 1 for cell in cells):
                 raise InputError(f"{name}, row {line}: {unclosed}")
             yield line, "\0".join(map(str.strip, cells)).encode()
-            line, widest = reader.line_num + 1, max(widest, len(cells))
+            line = reader.line_num + 1
     except csv.Error:
         raise InputError(f"{name}, row {line}: {unclosed}") from None
 
@@ -197,7 +202,10 @@ def _worksheets(source: Source) -> Iterator[Grid | None]:
                 _check_extent(source.name, member.data)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(source.data)) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
             values = {
                 name: sheet.to_python(skip_empty_area=False)
                 for name, sheet in sheets.items()

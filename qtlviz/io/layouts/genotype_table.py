@@ -60,6 +60,8 @@ def mapped_layout(grid: Grid) -> Layout | None:
     is_marker = np.array([cell.casefold() not in NO_VALUE for cell in grid.row(row)])
     if any(ranks):
         is_marker[0] = False
+        if row == 0 and len(set(grid.row(0))) == width:
+            return None  # This is the header, so the chromosomes run down the first column.
     elif is_marker[0] and (is_marker[-1] or (np.diff(is_marker.astype(int)) != 0).sum() > 1):
         return None  # R/qtl's layout leaves the cells above the phenotypes empty.
     if not is_marker.any():
@@ -125,6 +127,7 @@ def read_genotypes(
         if j != at or (ids and not first_is_id and keeps_its_values(heading, ids))
     ]
     calls = RawCalls(grid.name, *body.coded(), markers, ids, body.where)
+    options.spare_traits(calls.codes)
     converter = Converter(grid, options, reading)
     own = converter.frame(beside[:, kept], [headings[j] for j in kept], calls.individuals)
 

@@ -141,8 +141,10 @@ class Tables:
         maps = self.maps(view.row(0))
         mapped = [marker for each in maps for marker in each.markers]
         layouts = [plain_layout(view, mapped)]
+        codes = common_codes(view[1:, 1:], 0)
         for other in (views for views in others if views[0].name in {g.name for g in self.left}):
-            for turned in other:
+            alike = len(codes & common_codes(other[0][1:, 1:])) > 1
+            for turned in other if alike else ():
                 if 2 * names.count_matches(turned.row(0), mapped) > turned.shape[1]:
                     layouts.append(plain_layout(turned, mapped))
                     break

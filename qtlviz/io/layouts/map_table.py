@@ -1,6 +1,7 @@
 """A table of markers with their chromosomes and positions."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -67,11 +68,9 @@ def unnamed_map(grid: Grid, markers: list[str]) -> MapLayout | None:
         return None
     hits = [names.count_matches(view.column(j), markers) for j in range(view.shape[1])]
     marker = int(np.argmax(hits))
-    if 2 * hits[marker] < min(len(markers), view.shape[0]):
+    if 2 * hits[marker] < min(len(markers), view.shape[0]) or names.id_rank(view.cell(0, marker)):
         return None
-    headless = names.count_matches([view.cell(0, marker)], markers) or any(
-        map(is_number, view.row(0))
-    )
+    headless = any(map(is_number, view.row(0))) or view.cell(0, marker) in markers[1:]
     body = view if headless else view[1:, :]
     columns = {j: body.column(j) for j in range(view.shape[1]) if j != marker}
     chromosome = min(columns, key=lambda j: len(set(columns[j])))
@@ -83,10 +82,10 @@ def unnamed_map(grid: Grid, markers: list[str]) -> MapLayout | None:
     for j, cells in columns.items():
         if _could_be_positions(cells):
             rising = np.diff(parse_column(cells, None).values[order])[same] >= 0
-            if headless or rising.mean() >= 0.85:
+            if rising.mean() >= 0.85 or (headless and len(set(groups)) > 2):
                 units = "" if headless else names.position_units(view.cell(0, j))
                 return MapLayout(body, marker, chromosome, {j: units or ""})
-    return MapLayout(body, marker, chromosome, {}) if headless else None
+    return MapLayout(body, marker, chromosome, {}) if headless and not columns else None
 
 
 def read_map(layout: MapLayout, options: ReadOptions, reading: Reading) -> RawMap:
@@ -120,6 +119,10 @@ def placed(
     chromosomes = [
         "" if cell.casefold() in names.NO_VALUE else cell for cell in body.column(chromosome)
     ]
+    given = list(filter(None, chromosomes))
+    if chromosomes[0] and len(set(given)) == len(given) < len(chromosomes) / 2 and len(given) > 1:
+        chromosomes = list(accumulate(chromosomes, lambda before, name: name or before))
+        converter.reading.note(f"{body.name} names each chromosome at its first marker only.")
     result = RawMap(body.name, markers, chromosomes, np.full(len(markers), np.nan))
     ranked = sorted(positions, key=lambda j: (positions[j] in PER_MB, not positions[j]))
     if ranked:

@@ -62,6 +62,7 @@ def read_mapmaker(
     names = [marker[0] for marker in markers]
     codes = [chr(letter) for letter in letters]
     calls = RawCalls(name, cells.astype(np.int16).reshape(m, n).T, codes, names, None)
+    options.spare_traits(codes)
     detail = f"{counted(n, 'individual')} x {counted(m, 'marker')}, and {counted(t, 'trait')}"
     reading.files.append(FileRole(name, "Mapmaker", detail))
     if not (maps := tables.maps(names)):

@@ -17,7 +17,7 @@ from qtlviz.io.layouts.loose import joined, matched
 from qtlviz.io.layouts.map_table import MapLayout, in_megabases, named_map, read_map
 from qtlviz.io.names import as_text, key
 from qtlviz.io.options import LABELS, MANY_PARENTS, ReadOptions, parse_cross_type
-from qtlviz.io.raw import RawCross, RawMap, stacked
+from qtlviz.io.raw import RawCalls, RawCross, RawMap, stacked
 from qtlviz.io.reading import FileRole, Reading
 from qtlviz.io.sources import Source, beside
 from qtlviz.io.tables import grids_of
@@ -48,7 +48,6 @@ class Control:
     def cross(self, options: ReadOptions) -> RawCross:
         reading, name = self.reading, self.source.name
         stated = self._stated(options)
-        options = replace(options, missing=(*options.missing, *stated.missing))
         tables = {role: self._tables(role, self._texts(role)) for role in _TABLES}
         for role in ("sex", "crossinfo"):
             entry = self.entries.get(role)
@@ -65,6 +64,8 @@ class Control:
         mapped = {marker for each in (*maps["gmap"], *maps["pmap"]) for marker in each.markers}
         parts = [self._calls(grid, mapped, options) for grid in tables["geno"]]
         calls = stacked(parts, reading)
+        options.spare_traits(calls.codes)
+        options = replace(options, missing=(*options.missing, *stated.missing))
         genetic = matched(
             [joined(maps["gmap"] or maps["pmap"])], calls.markers, calls.name, reading
         )
@@ -112,7 +113,7 @@ class Control:
             stated.reverse = ""  # Every code is declared forward.
         return stated
 
-    def _calls(self, grid: Grid, mapped: set[str], options: ReadOptions) -> Any:
+    def _calls(self, grid: Grid, mapped: set[str], options: ReadOptions) -> RawCalls:
         if not mapped.intersection(grid.row(0)[1:]) and mapped.intersection(grid.column(0)[1:]):
             grid = grid.T
             self.reading.repair(f"{grid.name} lies the other way round from what was declared.")

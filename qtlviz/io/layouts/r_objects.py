@@ -88,6 +88,7 @@ def _levels(codes: np.ndarray, attributes: Mapping[str, Any]) -> np.ndarray:
 
 
 def _array(value: Any) -> np.ndarray:
+    value = value.value if isinstance(value, _Classed) else value
     value = getattr(value, "values", value)
     return value.astype(float).filled(np.nan) if np.ma.isMaskedArray(value) else np.asarray(value)
 
