@@ -114,10 +114,10 @@
     qtlviz.showProgress();
   }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["data-value", "value"] });
 
-  function matching(names, text) {
+  function matching(options, text) {
     const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-    const found = names.filter((name) => words.every((word) => name.toLowerCase().includes(word)));
-    if (words.length) found.sort((a, b) => a.length - b.length);
+    const found = options.filter(({ label }) => words.every((w) => label.toLowerCase().includes(w)));
+    if (words.length) found.sort((a, b) => a.label.length - b.label.length);
     return found.slice(0, SEARCH_RESULTS);
   }
 
@@ -133,10 +133,11 @@
           if (value != null) qtlviz.send(id.search, [value]);
           continue;
         }
-        const names = dash_component_api.getLayout({ names: id.search }).props.data;
+        const every = dash_component_api.getLayout({ options: id.search }).props.data;
+        // Dash clears a choice that is not among the options.
         const chosen = dash_component_api.getLayout(id).props.value;
-        const found = matching(names, value ?? "");
-        const options = chosen == null || found.includes(chosen) ? found : [...found, chosen];
+        const kept = every.filter((option) => option.value === chosen);
+        const options = [...new Set([...matching(every, value ?? ""), ...kept])];
         dash_clientside.set_props(id, { options });
       }
     },

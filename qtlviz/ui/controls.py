@@ -1,12 +1,13 @@
 """Labelled controls. Each takes `on=act(function, ...)`; see `actions`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from qtlviz.cross.cross import Cross
 from qtlviz.ui.glossary import term
 from qtlviz.ui.view import View
 from qtlviz.ui.work import blob
@@ -74,25 +75,37 @@ def select(
 
 
 def search(
-    label: str, names: Sequence[str], value: str | None, on: str, *, placeholder: str = "Search"
+    label: str,
+    names: Sequence[str],
+    value: str | None,
+    on: str,
+    *,
+    placeholder: str = "Search",
+    about: Cross | None = None,
 ) -> Component:
     """One of any number of names, found by typing. `label` is read out but not shown.
 
-    Pass the same `names` object each time (a pandas Index, or from `memo`).
+    Pass the same `names` object each time (a pandas Index, or from `memo`). The cross `about` adds
+    its descriptions of traits to their names.
     """
-    shown = [*([value] if value is not None else []), *names[:SEARCH_RESULTS]]
+    shown = dict.fromkeys([*names[:SEARCH_RESULTS], *([] if value is None else [value])])
     dropdown = dcc.Dropdown(
         id={"search": on},
-        options=list(dict.fromkeys(shown)),
+        options=_options(shown, about),
         value=value,
         placeholder=placeholder,
         clearable=False,
         optionHeight=32,
         maxHeight=340,
     )
-    store = dcc.Store(id={"names": on}, data=blob(list, names))
+    store = dcc.Store(id={"options": on}, data=blob(_options, names, about))
     marks = attributes(aria_label=label)
     return html.Div([dropdown, store], className="search", role="group", **marks)
+
+
+def _options(names: Iterable[str], about: Cross | None) -> list[Any]:
+    words = about.descriptions if about else {}
+    return [{"value": n, "label": f"{n} · {words[n]}" if n in words else n} for n in names]
 
 
 def entry(

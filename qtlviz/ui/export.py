@@ -6,12 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import plotly.graph_objects as go
 from dash import html
 from dash.development.base_component import Component
 
-from qtlviz.errors import InputError, listing
-from qtlviz.figures import theme
+from qtlviz.errors import InputError
 from qtlviz.report import code, images
 from qtlviz.report.files import safe_name
 from qtlviz.ui import crosses, work
@@ -76,7 +74,9 @@ def command_dialog(view: View) -> list[Any]:
 
 def _code(view: View, write: Callable[..., str], where: str) -> list[Any]:
     advice = f"Run this in {where} to get exactly the numbers on screen."
-    buttons = [html.Button("Copy", className="button primary", **attributes(data_copy="code"))]
+    buttons: list[Any] = [
+        html.Button("Copy", className="button primary", **attributes(data_copy="code"))
+    ]
     if origin := crosses.origin(view.key):
         source = _with_changes(origin, view)
     else:
@@ -131,7 +131,7 @@ def figure_dialog(view: View) -> list[Any]:
     ]
 
     def make(form: str) -> bytes | dict[str, Any]:
-        drawn = _with_exclusions(figure(), work.current().excluded)
+        drawn = images.with_exclusions(figure(), work.current().excluded)
         if form not in _DRAWN_IN_PAGE:
             return images.figure_bytes(drawn, form, *size)
         content, options = images.drawing(drawn, form, *size)
@@ -143,16 +143,3 @@ def figure_dialog(view: View) -> list[Any]:
     ]
     advice = f"PNG is {images.DPI} dpi. SVG and PDF keep text as text. HTML stays interactive."
     return [html.Div(fields, className="sizes"), row(*buttons), html.Small(advice)]
-
-
-def _with_exclusions(figure: go.Figure, ids: tuple[str, ...]) -> go.Figure:
-    if not ids:
-        return figure
-    title = {
-        "text": theme.text(f"Excluded: {listing(ids, 4)}"),
-        "font": {"size": 10, "color": theme.MUTED},
-        **{"x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom"},
-        "pad": {"l": 6, "b": 6},
-        "automargin": True,
-    }
-    return go.Figure(figure).update_layout(title=title)

@@ -110,7 +110,7 @@ def failed(error: Exception) -> Any:
 
 def _first_usable(*queries: str) -> tuple[View, str]:
     """The first view that can be shown, and why the one asked for could not."""
-    reasons = []
+    reasons: list[str] = []
     for query in queries:
         try:
             view = View.parse(query)

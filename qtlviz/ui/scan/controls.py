@@ -8,6 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from qtlviz.analysis.design import Design, prepare
+from qtlviz.analysis.group_columns import group_columns
 from qtlviz.analysis.settings import Settings
 from qtlviz.cross.cross import Cross
 from qtlviz.errors import InputError
@@ -20,7 +21,7 @@ from qtlviz.ui.controls import chip, entry, search, segmented, select
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.scan import exclusions
-from qtlviz.ui.scan.covariates import covariate_table, group_columns, remove_covariate
+from qtlviz.ui.scan.covariates import covariate_table, remove_covariate
 from qtlviz.ui.scan.results import with_method
 from qtlviz.ui.view import View
 
@@ -81,14 +82,19 @@ def flip_stratum(view: View, name: str) -> View:
 
 def scan_controls(view: View) -> list[Any]:
     settings = view.settings
-    traits = search("Trait", crosses.traits(view.cross), settings.trait, act(choose_trait))
+    names, about = crosses.traits(view.cross), view.cross.descriptions
+    trait = [
+        html.Span("Trait", className="label"),
+        search("Trait", names, settings.trait, act(choose_trait), about=view.cross),
+        html.Small(about[settings.trait]) if settings.trait in about else None,
+    ]
     method = [
         html.Span("Method", className="label"),
         segmented("Method", METHODS, settings.method, act(choose_method)),
         html.Small(term(settings.method, _METHOD_HINTS[settings.method])),
     ]
     return [
-        html.Div([html.Span("Trait", className="label"), traits], className="field"),
+        html.Div(trait, className="field"),
         _histogram(view),
         exclusions.excluded(view),
         _scale(view),
@@ -177,5 +183,7 @@ def _weights(view: View) -> Component:
         control = row(chip(name, act(assign, "weights", None)))
     else:
         names = crosses.traits(view.cross)
-        control = search("Weights", names, None, act(assign, "weights"), placeholder="None")
+        control = search(
+            "Weights", names, None, act(assign, "weights"), placeholder="None", about=view.cross
+        )
     return html.Div([label, control], className="field")

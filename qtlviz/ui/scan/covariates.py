@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from qtlviz.analysis import covariates as cov
+from qtlviz.analysis.group_columns import group_columns
 from qtlviz.analysis.traits import trait_columns
 from qtlviz.cross.cross import Cross
 from qtlviz.ui.actions import act, action
@@ -22,7 +23,6 @@ _ROLES = {
 }
 _ROLES_OF = {"slm": ("mean", "interactive"), "dglm": tuple(_ROLES), "lcqtl": ("mean",)}
 _OFFERED = 5
-_EXAMINED = 300
 
 
 def _roles(view: View) -> dict[str, tuple[str, ...]]:
@@ -87,7 +87,9 @@ def covariate_table(view: View) -> Component:
     cross, roles = view.cross, _roles(view)
     shown = _ROLES_OF[view.settings.method]
     used = list(dict.fromkeys(roles["mean"] + roles["variance"]))
-    offered = [name for name in group_columns(cross)[:_OFFERED] if name != view.settings.trait]
+    offered = [
+        name for name in memo(group_columns, cross)[:_OFFERED] if name != view.settings.trait
+    ]
 
     terms = {"mean": "mean_covariate", "variance": "variance_covariate"}
     heads = [html.Th(term(terms.get(role, role), _ROLES[role][0])) for role in shown]
@@ -133,22 +135,6 @@ def _may_be_groups(cross: Cross, name: str) -> bool:
 
 def _whole(values: pd.Series) -> bool:
     return bool((values % 1 == 0).all())
-
-
-def group_columns(cross: Cross) -> list[str]:
-    """The columns that look like part of the design, such as sex, batch and diet."""
-    return memo(_group_columns, cross)
-
-
-def _group_columns(cross: Cross) -> list[str]:
-    labels = trait_columns(cross).left_out
-    names = list(cov.default_covariates(cross))
-    for name, values in cross.phenotypes.iloc[:, :_EXAMINED].items():
-        most = len(values) // 4 if name in labels else 2
-        complete = values.notna().mean() > 0.8
-        if complete and cov.canonical(cross, name) not in names and 2 <= values.nunique() <= most:
-            names.append(name)
-    return names
 
 
 def _columns_and_markers(cross: Cross) -> pd.Index:

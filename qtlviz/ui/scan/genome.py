@@ -119,7 +119,7 @@ def _key(names: dict[str, str], waiting: bool) -> list[Any]:
 
 
 def _zoom_control(result: ScanResult, chromosome: str | None) -> Component:
-    options = {None: "All", **{name: name for name in result.design.chromosomes}}
+    options: dict[Any, str] = {None: "All", **{name: name for name in result.design.chromosomes}}
     if len(options) > _ZOOM_BUTTONS or max(map(len, options.values())) > 4:
         return row(select("Chromosome", options, chromosome, act(zoom)))
     return html.Div(segmented("Chromosome", options, chromosome, act(zoom)), className="zoom")
@@ -128,5 +128,6 @@ def _zoom_control(result: ScanResult, chromosome: str | None) -> Component:
 def _overlay_control(view: View) -> Component:
     chips = [chip(name, act(flip_overlay, name)) for name in view.overlay]
     label = "Overlay a trait"
-    adding = search(label, crosses.traits(view.cross), None, act(flip_overlay), placeholder=label)
+    names = crosses.traits(view.cross)
+    adding = search(label, names, None, act(flip_overlay), placeholder=label, about=view.cross)
     return row(*chips, adding)

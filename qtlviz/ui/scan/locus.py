@@ -5,6 +5,7 @@ from typing import Any
 from dash.development.base_component import Component
 
 from qtlviz.analysis.covariates import SEX, covariate_names, default_covariates
+from qtlviz.analysis.group_columns import group_columns
 from qtlviz.analysis.locus import LATENT_CLASS, MOST_GROUPS, NO_GROUPS, at_locus
 from qtlviz.analysis.result import ScanResult
 from qtlviz.cross.cross import Cross
@@ -15,7 +16,6 @@ from qtlviz.ui.components import grid, guarded
 from qtlviz.ui.controls import select
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
-from qtlviz.ui.scan.covariates import group_columns
 from qtlviz.ui.scan.exclusions import pick_point, pick_points, picked
 from qtlviz.ui.scan.results import current_scan, groups
 from qtlviz.ui.view import View
