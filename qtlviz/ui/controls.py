@@ -95,6 +95,7 @@ def search(
         value=value,
         placeholder=placeholder,
         clearable=False,
+        search_order="original",
         optionHeight=32,
         maxHeight=340,
     )

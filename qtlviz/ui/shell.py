@@ -31,7 +31,7 @@ def frame(view: View) -> list[Any]:
     main = html.Main(content, id=f"page-{view.page}", className="stack", disable_n_clicks=True)
     side = guarded(sidebar.sidebar, view, part.sidebar) if part.sidebar != "none" else None
     aside = html.Aside(side, **attributes(aria_label="Settings")) if side else None
-    body = html.Div([aside, main], className="body")
+    body = html.Div([aside, main], className=f"body sidebar-{part.sidebar}")
     return [_top_bar(view), body, selection_bar(view), _dialog(view)]
 
 

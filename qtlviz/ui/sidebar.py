@@ -1,4 +1,4 @@
-"""The sidebar: the choice of cross and, on the pages that show a scan, its settings."""
+"""The choice of cross and, on the pages that show a scan, its settings."""
 
 from typing import Any
 
@@ -39,7 +39,7 @@ def _cross(view: View) -> Component:
     n, markers = cross.calls.shape
     parts = [
         select("Cross", crosses.menu(view.key), view.key, act(open_cross)),
-        html.Small(f"{CROSS_TYPES[cross.cross_type]} · {n:,} individuals · {markers:,} markers"),
+        html.Small(f"{CROSS_TYPES[cross.cross_type]} · n = {n:,} · {markers:,} markers"),
     ]
     if count := len(view.remedies):
         changes = f"{count} change{'s' * (count > 1)} made to the data"
