@@ -6,7 +6,7 @@ import numpy as np
 
 from qtlviz.analysis.design import X_REGION, Design, Region
 from qtlviz.cross.inheritance import x_strata
-from qtlviz.errors import InputError, listing
+from qtlviz.errors import InputError, listing, unknown
 from qtlviz.runtime import pool
 from qtlviz.runtime.monitor import Monitor
 from qtlviz.stats import dglm
@@ -74,22 +74,27 @@ class RegionScan:
         return maxima
 
 
-def region_model(
-    design: Design, region: Region, genotypes: np.ndarray, sample: np.ndarray | None = None
-) -> MeanVarianceScan:
-    """The region's tests at genotypes [L, K, n], for everyone or for a sample of individuals."""
-    rows = slice(None) if sample is None else sample
-    on_x = region.name == X_REGION
+def region_model(design: Design, region: Region, genotypes: np.ndarray) -> MeanVarianceScan:
+    """The region's tests at genotypes [L, K, n]."""
     return MeanVarianceScan(
-        design.y[rows],
-        region.mean[rows],
-        region.variance[rows],
-        genotypes[:, :, rows],
+        design.y,
+        region.mean,
+        region.variance,
+        genotypes,
         family=design.settings.family,
-        weights=None if design.weights is None else design.weights[rows],
-        interactive=design.interactive[rows],
-        strata=x_strata(design.cross)[design.rows][rows] if on_x else None,
+        weights=design.weights,
+        interactive=design.interactive,
+        strata=x_strata(design.cross)[design.rows] if region.name == X_REGION else None,
     )
+
+
+def chromosome_span(design: Design, chromosome: str) -> tuple[Region, np.ndarray]:
+    """A chromosome's region, and where in that region its loci are."""
+    if chromosome not in design.chromosomes:
+        raise unknown("chromosome", chromosome, design.chromosomes)
+    loci = np.flatnonzero(design.loci["chr"] == chromosome)
+    region = design.at(loci[0])[0]
+    return region, np.searchsorted(region.rows, loci)
 
 
 def fit_locus(design: Design, locus: int) -> dglm.DglmFit:

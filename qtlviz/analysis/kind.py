@@ -12,7 +12,7 @@ import numpy as np
 
 from qtlviz.analysis import slm
 from qtlviz.analysis.design import Design, Region
-from qtlviz.analysis.dglm_region import RegionScan, are_counts
+from qtlviz.analysis.dglm_region import RegionScan, are_counts, chromosome_span
 from qtlviz.analysis.transforms import best_power_scale
 from qtlviz.errors import InputError
 from qtlviz.runtime.monitor import Monitor
@@ -41,9 +41,7 @@ def variance_evidence(
     Permuting stops early when the best locus is plainly on one side of `alpha`.
     """
     monitor = monitor or Monitor()
-    loci = np.flatnonzero(design.loci["chr"] == chromosome)
-    region = design.at(loci[0])[0]
-    span = np.searchsorted(region.rows, loci)
+    region, span = chromosome_span(design, chromosome)
     genotypes = region.genotypes[span]
     peak = genotypes[slm.regression(design, region).lod(genotypes).argmax()].T
     terms = [peak * column[:, None] for column in design.interactive.T]
@@ -56,7 +54,7 @@ def variance_evidence(
         scales.append((design.raw - counts.fitted) / np.sqrt(counts.fitted))
 
     share = region.length / sum(other.length for other in design.regions)
-    p = np.zeros(len(loci))
+    p = np.zeros(len(span))
     for index, y in enumerate(scales):
         rescaled = replace(design, y=y, settings=design.settings.replace(family="gaussian"))
         part = monitor.part(index / len(scales), (index + 1) / len(scales))

@@ -16,7 +16,7 @@ from qtlviz.stats.mixture_lanes import BYTES, exp, load, store, total, width, ze
 
 # The rows of a workspace's table. Its columns are individuals, padded with zeros.
 Y, OFFSET, PRIOR, SATURATED, PRESENT = range(5)
-"""The data: m's starting value is OFFSET, and SATURATED is y log y - y for counts."""
+"""The data. m starts at OFFSET, SATURATED is y log y - y, and each counts PRESENT times."""
 MEAN_WEIGHT, MEAN_SCORE, VARIANCE_WEIGHT, VARIANCE_SCORE, SCRATCH = range(5, 10)
 """Each individual's curvature and slope of the log-likelihood, in m and in v."""
 COLUMNS = 10
@@ -86,7 +86,7 @@ def evaluate(work: Work) -> tuple[float, float]:
         store(table, MEAN_SCORE, i, weight * (y - mean))
         store(table, VARIANCE_WEIGHT, i, half)
         store(table, VARIANCE_SCORE, i, half - 0.5 * present)
-        logs += v
+        logs += v * present
         deviances += half
         precisions += precision * present
     log_sum = total(logs)
@@ -119,7 +119,7 @@ def _newton_step(work: Work) -> tuple[float, bool]:
     size = len(work.step)
     for j in range(size + 1):
         # The extra row is the variance's gradient. The mean's is in the variance intercept's row.
-        left = COLUMNS + j if j < size else PRESENT
+        left = COLUMNS + (j if j < size else means)
         for block in range(j // size, 1 if j < means else 2):
             if block == 0:
                 weight, start = MEAN_WEIGHT if j < means else MEAN_SCORE, 0

@@ -77,8 +77,21 @@ class MeanVarianceScan:
     @property
     def lod(self) -> np.ndarray:
         """[3, L] for each of `TESTS`, and NaN where a fit did not converge."""
-        values = self._loci.values
-        return (values[FULL] - values[:FULL]).clip(min=0) / PER_LOD
+        return _lod(self._loci)
+
+    def resampled_lod(self, counts: np.ndarray) -> np.ndarray:
+        """Like `lod`, with each individual counted as often as counts [n] says."""
+        work, loci = self._work(), self._loci
+        work.table[[newton.PRIOR, newton.PRESENT], : self.n] *= counts
+        loci = loci._replace(
+            pooled=np.full_like(loci.pooled, -1),
+            coefficients=np.zeros_like(loci.coefficients),
+            values=np.empty_like(loci.values),
+        )
+        value, status = newton.climb(work, 1e-5, -np.inf, 0.0)
+        loci.values[MVQTL] = value if status == newton.CONVERGED else np.nan
+        fit_observed(work, loci, 0, len(loci.mean))
+        return _lod(loci)
 
     @property
     def guarded(self) -> np.ndarray:
@@ -137,3 +150,7 @@ class MeanVarianceScan:
 
     def _allowance(self, smallest: np.ndarray) -> np.ndarray:
         return np.tile(1.3 + 2 * self.size / smallest, (3, 1))
+
+
+def _lod(loci: Loci) -> np.ndarray:
+    return (loci.values[FULL] - loci.values[:FULL]).clip(min=0) / PER_LOD
