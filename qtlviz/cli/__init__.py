@@ -13,8 +13,10 @@ COMMANDS = [
     "info",
     "check",
     "scan",
+    "peak",
     "triage",
     "simulate",
+    "power",
 ]
 """Each is a function of that name in the module of that name."""
 

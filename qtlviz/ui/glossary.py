@@ -102,6 +102,18 @@ TERMS = {
     "such as 1:2:1 in an F2.",
     "crossover": "An exchange between a parent's two chromosomes, seen as a change of genotype "
     "between neighbouring markers.",
+    "influence": "How much of the peak's LOD is lost when one individual is left out and the "
+    "model is fitted again.",
+    "position_interval": "A stretch that usually holds the QTL: where the LOD stays near its top, "
+    "where 10^LOD has most of its area, or where resampled data peak.",
+    "additive": "The additive effect is half the difference between the homozygotes, and "
+    "dominance is the heterozygote's distance from their midpoint.",
+    "p_pointwise": "The chance of a LOD this high at one locus named in advance, which ignores "
+    "the search of the genome.",
+    "drop_one": "The LOD that the model loses when this QTL is dropped and the others stay.",
+    "sd_ratio": "The residual SD of the most variable group over that of the least variable.",
+    "holm": "The p-value after allowing, by Holm's method, for the number of covariates tested.",
+    "power": "The chance that a new cross of a given size would find a QTL like this one.",
 }
 
 

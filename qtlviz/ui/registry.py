@@ -33,6 +33,12 @@ PAGES = {
 # components. `view.locus` is always set, and `result` lacks permutations until they finish.
 PANELS = {
     "locus": Part("Individuals", "scan.locus:panel"),
+    "effects": Part("Effects", "followup.effects:panel"),
+    "position": Part("Position", "followup.position:panel"),
+    "scale": Part("Scale", "followup.scales:panel"),
+    "influence": Part("Influence", "followup.influence:panel"),
+    "other": Part("What else", "followup.other:panel"),
+    "power": Part("Power", "followup.sample_size:panel"),
 }
 
 # dialog(view) -> list of components, shown while `view.dialog` names it. The sidebar has a button

@@ -1,0 +1,1 @@
+"""The questions that follow from finding a peak. Each takes a `Peak` and gives an `Answer`."""

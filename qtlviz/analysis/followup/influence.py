@@ -1,0 +1,165 @@
+"""Is it a few individuals? The peak's LOD without each one, and without the strongest in turn."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from qtlviz.analysis.bootstrap import _curve
+from qtlviz.analysis.followup.answer import Answer, answering
+from qtlviz.analysis.followup.peak import TEST_WORDS, Peak, as_peak
+from qtlviz.analysis.locus import NO_GROUPS, at_locus
+from qtlviz.analysis.result import ScanResult
+from qtlviz.analysis.wording import joined
+from qtlviz.errors import InputError
+from qtlviz.runtime.monitor import Monitor, Progress
+
+Refit = Callable[[list[int]], float]
+"""The LOD without the individuals in these rows."""
+
+_REMOVALS = 5
+_RETRIED = 25
+"""After each removal, this many of those who added most at first are tried again."""
+_DRIVER_LOD, _DRIVER_SHARE = 1.0, 0.15
+"""A driver takes at least this much of the LOD with it, outright and as a share."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Influence(Answer):
+    """`table` has every individual, with the LOD without it and the `support` it gives (the LOD
+    lost), largest first."""
+
+    NAME = "influence"
+    FIGURES = ("support", "removals")
+
+    peak: Peak
+    removals: pd.DataFrame
+    """The LOD with everyone, and then as the strongest support is `removed` again and again."""
+    drivers: tuple[str, ...]
+    """The IDs of those who stand out, ready for `exclude=`."""
+    label: str
+    genotypes: dict[str, str]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"influence_removals": self.removals}
+
+    def shown(self) -> pd.DataFrame:
+        return self.table.head(_REMOVALS)
+
+    def finding(self) -> str:
+        lods, name = self.removals["lod"], f"{TEST_WORDS[self.peak.test]}LOD"
+        count, threshold = len(self.drivers), self.peak.threshold
+        if not count:
+            return (
+                f"No individual drives this peak: without any one of them the {name} of "
+                f"{lods[0]:.2f} is still at least {self.table['lod_without'].min():.2f}."
+            )
+        who = "One individual carries" if count == 1 else f"{count} individuals carry"
+        outcome = ""
+        if threshold is not None and lods[0] >= threshold:
+            outcome = f", which is {'still' if lods[count] >= threshold else 'not'} significant"
+        return (
+            f"{who} much of this peak: without {joined(self.drivers)} the {name} falls from "
+            f"{lods[0]:.2f} to {lods[count]:.2f}{outcome}."
+        )
+
+
+def peak_influence(
+    source: Peak | ScanResult,
+    *,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+) -> Influence:
+    """Refit the peak's test without each individual, and name any who drive it."""
+    peak = as_peak(source)
+    with answering(progress, cancel) as monitor:
+        lod_without = _refitter(peak)
+        if np.isnan(whole := lod_without([])):
+            raise InputError(f"The fit on {peak.place} did not converge. Choose another locus.")
+        without = np.empty(peak.design.n)
+        for i in range(len(without)):
+            if i % 50 == 0:
+                monitor.part(0, 0.7, "Refitting").report(i / len(without))
+            without[i] = lod_without([i])
+        order = np.argsort(without, kind="stable")
+        ids, path = _remove_in_turn(peak, lod_without, order[:_RETRIED], monitor.part(0.7, 1))
+        locus = at_locus(peak.rescan(), peak.chr, peak.pos, NO_GROUPS)
+
+    table = locus.individuals[["genotype", "value"]].astype({"genotype": str}).reset_index()
+    table = table.assign(lod_without=without, support=whole - without)
+    steps = np.array([whole, *path])
+    removals = pd.DataFrame({"removed": range(len(steps)), "id": [None, *ids], "lod": steps})
+    drivers = ids[: _count_drivers(steps, table.set_index("id")["support"][ids].to_numpy())]
+    return Influence(
+        table=table.iloc[order].reset_index(drop=True),
+        notes=_notes(table, whole, bool(drivers)),
+        peak=peak,
+        removals=removals,
+        drivers=tuple(drivers),
+        label=locus.label,
+        genotypes=locus.genotypes,
+    )
+
+
+def _refitter(peak: Peak) -> Refit:
+    design = peak.design
+    region, genotypes = design.at(peak.row)
+    curve = _curve(design, region, genotypes.T[None], peak.test)
+
+    def lod_without(rows: list[int]) -> float:
+        counts = np.ones(design.n)
+        counts[rows] = 0
+        # The standard LOD is proportional to n, and its curve counts everyone.
+        return float(curve(counts)[0]) * (counts.mean() if peak.test == "slm" else 1)
+
+    return lod_without
+
+
+def _remove_in_turn(
+    peak: Peak, lod_without: Refit, candidates: np.ndarray, monitor: Monitor
+) -> tuple[list[str], list[float]]:
+    """Who goes at each step, and the LOD that a scan which excluded them would then have."""
+    removed: list[int] = []
+    path = []
+    for step in range(min(_REMOVALS, peak.design.n // 10)):
+        monitor.report(step / _REMOVALS)
+        rest = [i for i in candidates.tolist() if i not in removed]
+        lods = np.nan_to_num([lod_without([*removed, i]) for i in rest], nan=np.inf)
+        removed.append(rest[lods.argmin()])
+        exclude = [*peak.settings.exclude, *peak.design.ids[removed]]
+        try:
+            scan = replace(peak, settings=peak.settings.replace(exclude=exclude)).rescan()
+        except InputError:  # Too few individuals, or too few values, are left.
+            break
+        path.append(float(scan.lod.at[scan.design.locate(peak.chr, peak.pos), peak.test]))
+    return peak.design.ids[removed[: len(path)]].tolist(), path
+
+
+def _count_drivers(path: np.ndarray, support: np.ndarray) -> int:
+    """Everyone removed up to the last steep fall, since outliers can mask one another. Any who
+    come next, and alone add half as much as a driver must, are named with them."""
+    count = np.flatnonzero(-np.diff(path) >= _steep(path[:-1])).max(initial=-1) + 1
+    while 0 < count < len(support) and support[count] >= _steep(path[0]) / 2:
+        count += 1
+    return int(count)
+
+
+def _steep(lod: np.ndarray | float) -> np.ndarray:
+    return np.maximum(_DRIVER_LOD, _DRIVER_SHARE * lod)
+
+
+def _notes(table: pd.DataFrame, lod: float, has_drivers: bool) -> tuple[str, ...]:
+    notes = []
+    if has_drivers:
+        notes.append("Check their records: being extreme does not make a value wrong.")
+    against = table.loc[table["support"].idxmin()]
+    if -against["support"] >= _steep(lod):
+        notes.append(
+            f"Individual {against['id']} works against the peak: without it the LOD rises to "
+            f"{against['lod_without']:.2f}."
+        )
+    if failed := int(table["support"].isna().sum()):
+        notes.append(f"Refits that did not converge, and are left blank: {failed:,}.")
+    return tuple(notes)

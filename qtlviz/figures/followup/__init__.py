@@ -1,0 +1,1 @@
+"""The figures of the follow-up questions about a peak."""

@@ -1,0 +1,1 @@
+"""The panels that answer follow-up questions about the selected peak."""
