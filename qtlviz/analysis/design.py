@@ -122,7 +122,7 @@ class Design:
         return Region(
             name=name,
             rows=rows,
-            genotypes=_genotypes(self, self.genome_rows[rows], on_x),
+            genotypes=remembered_genotypes(self, self.genome_rows[rows], on_x),
             genotype_names=tuple(cov.genotype_names(self.cross, self.rows, on_x)),
             mean=np.array(mean, float, order="C"),
             mean_names=tuple(mean.columns),
@@ -220,7 +220,7 @@ def region_lengths(cross: Cross, loci: pd.DataFrame) -> dict[str, float]:
     ),
     lock=threading.Lock(),
 )
-def _genotypes(design: Design, loci: np.ndarray, on_x: bool) -> np.ndarray:
+def remembered_genotypes(design: Design, loci: np.ndarray, on_x: bool) -> np.ndarray:
     """Remembered, because most changes of trait or covariate keep the same individuals."""
     return cov.genotype_columns(design.cross, design.genome, loci, design.rows, on_x)
 
