@@ -15,7 +15,7 @@ from qtlviz.cross.cross import Cross
 
 _FACTS = (
     *("cross_type", "is_male", "is_reverse", "sex_column", "generations"),
-    *("alleles", "notes", "name", "credit"),
+    *("alleles", "notes", "name", "credit", "descriptions"),
 )
 
 

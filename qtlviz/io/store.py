@@ -58,8 +58,8 @@ def save_cross(cross: Cross, files: Sequence[Upload], options: Mapping[str, Any]
     """Keep a cross with the files and the options that it was read from."""
     n, m = cross.calls.shape
     summary = f"{cross.cross_type}, {n:,} individuals, {m:,} markers"
-    facts = {"kind": "cross", "name": cross.name or files[0].name, "summary": summary}
-    facts |= {"options": dict(options), "data": cross.fingerprint}
+    about = {"kind": "cross", "name": cross.name or files[0].name, "summary": summary}
+    facts = {**about, "options": dict(options), "data": cross.fingerprint}
     return _save(facts, files, lambda opened: archive.put_cross(opened, cross))
 
 
@@ -188,8 +188,8 @@ def _opened(key: str, kind: str | None = None) -> Iterator[tuple[zipfile.ZipFile
                 raise InputError("A later qtlviz saved this upload. Upgrade qtlviz to open it.")
             if kind not in (None, facts["kind"]):
                 raise InputError(f"The upload '{facts['name']}' is not a {kind}.")
-            words = [facts[name] for name in ("kind", "name", "summary", "saved")]
-            yield opened, Entry(key, *words, tuple(facts["files"]), facts["options"])
+            about = {name: facts[name] for name in ("kind", "name", "summary", "saved", "options")}
+            yield opened, Entry(key, files=tuple(facts["files"]), **about)
     except InputError:
         raise
     except (FileNotFoundError, NotADirectoryError):

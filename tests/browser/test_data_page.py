@@ -23,7 +23,7 @@ def kinds(tab):
 
 
 def test_each_finding_is_remedied_in_a_click_and_can_be_undone(messy, new_tab):
-    tab, planted = new_tab(messy).open(page="data"), faults.messy()[1]
+    tab, planted = new_tab(messy).open(page="data", data="traits"), faults.messy()[1]
     assert kinds(tab) == set(planted)
     for kind in planted:
         tab.page.locator(f"#finding-{kind} > .tools > button").click()
@@ -47,7 +47,7 @@ def test_the_evidence_marks_what_was_found(messy, new_tab):
 def test_copied_code_gives_the_scan_of_a_remedied_cross_with_an_added_table(
     messy, new_tab, tmp_path, monkeypatch
 ):
-    tab = new_tab(messy).open(page="data", method="slm", permutations=0)
+    tab = new_tab(messy).open(page="data", data="traits", method="slm", permutations=0)
     table = faults.clean().phenotypes[["weight"]].set_axis(["gene"], axis=1)[::-1].to_csv()
     send(tab, {"genes.csv": table}, "main [data-upload]").press("Swap back").press("Move")
     tab.open(**tab.view | {"page": "scan", "trait": "gene"})

@@ -45,7 +45,7 @@ def read(files, **options):
 def test_files_are_previewed_changed_kept_over_a_restart_and_removed(
     start_server, new_tab, tmp_path
 ):
-    tab = new_tab(server := start_server(QTLVIZ_HOME=tmp_path)).open(page="data")
+    tab = new_tab(server := start_server(QTLVIZ_HOME=tmp_path)).open(page="data", data="traits")
     before, files = tab.view["cross"], lab_files()
     dialog = send(tab.press("Open files…"), files).page.locator("dialog")
     heterozygous = (faults.clean(n=60, spacing=10).genotypes == "AB").sum().sum()
@@ -71,10 +71,11 @@ def test_files_are_previewed_changed_kept_over_a_restart_and_removed(
     tab.press(f"Remove {expected.name}").press("Yes, remove")
     assert tab.view["cross"] == before
     assert not list(tmp_path.glob("store/uploads/*"))
+    assert "no longer stored" in tab.open(**view, wait=False).message
 
 
 def test_bad_files_list_every_problem_and_leave_the_open_cross_alone(tab):
-    before, headline = tab.open(page="data").view, tab.headline
+    before, headline = tab.open(page="data", data="traits").view, tab.headline
     files = lab_files()
     files["map.csv"] = files["map.csv"].replace(",1,10.0", ",1,ten").replace(",2,20.0", ",2,2o")
     files["broken.zip"] = "PK\x03\x04 and no more"
@@ -95,7 +96,7 @@ def test_an_ambiguity_is_asked_and_the_answer_reaches_the_copied_command(tab):
     files = lab_files()
     rows = [f"{i}\t{1 + i % 3},{100 + 7 * i}" for i in range(1, 61)]
     files["phéno.csv"] = "\n".join(["id\tmass", *rows])
-    send(tab.open(page="data").press("Open files…"), files)
+    send(tab.open(page="data", data="traits").press("Open files…"), files)
     assert "a decimal mark or a thousands mark" in tab.page.inner_text(".question")
     assert tab.button("Open").is_disabled()
     view = tab.choose("Decimal mark", "Comma").press("Open and check").view
@@ -105,7 +106,9 @@ def test_an_ambiguity_is_asked_and_the_answer_reaches_the_copied_command(tab):
 
 def test_a_drop_anywhere_opens_the_dialog_and_a_large_one_is_never_sent(tab):
     sent = []
-    tab.open(page="data").page.on("request", lambda request: sent.append(request.url))
+    tab.open(page="data", data="traits").page.on(
+        "request", lambda request: sent.append(request.url)
+    )
     tab.page.evaluate(_DROP, ["huge.csv", limits.MAX_UPLOAD_BYTES + 1])
     tab.page.get_by_text("past the upload limit of 200 MB").wait_for()
     assert not any(url.endswith("/upload") for url in sent)
@@ -126,7 +129,11 @@ def test_a_home_that_cannot_be_written_still_opens_files_and_says_so(
     start_server, new_tab, tmp_path
 ):
     (tmp_path / "store").write_text("A file in the folder's place.")
-    tab = new_tab(start_server(QTLVIZ_HOME=tmp_path)).open(page="data").press("Open files…")
+    tab = (
+        new_tab(start_server(QTLVIZ_HOME=tmp_path))
+        .open(page="data", data="traits")
+        .press("Open files…")
+    )
     send(tab, lab_files()).press("Open and check")
     assert tab.view["cross"][0].startswith("upload:")
     assert "kept only until qtlviz stops" in tab.page.inner_text("aside")

@@ -1,5 +1,6 @@
 """Uploads last until they are removed, and a release must open what an earlier one stored."""
 
+import inspect
 import json
 import shutil
 import zipfile
@@ -52,6 +53,7 @@ def sample():
         notes=["A note."],
         name="Sample",
         credit="Made up.",
+        descriptions={"weight": "In grams."},
     )
 
 
@@ -67,7 +69,8 @@ def assert_whole(key):
     pd.testing.assert_frame_equal(cross.phenotypes, expected.phenotypes, check_exact=True)
     pd.testing.assert_frame_equal(cross.markers, expected.markers, check_exact=True)
     assert cross.fingerprint == expected.fingerprint
-    assert (cross.notes, cross.name, cross.credit) == (["A note."], "Sample", "Made up.")
+    for name in inspect.signature(qv.Cross).parameters.keys() - {"markers", "phenotypes"}:
+        np.testing.assert_equal(getattr(cross, name), getattr(expected, name))
     assert store.originals(key) == FILES
     assert store.entry(key).options == OPTIONS
 
@@ -88,6 +91,13 @@ def test_format_1_opens_whole():
     keys = {entry.kind: entry.key for entry in store.entries()}
     assert_whole(keys["cross"])
     pd.testing.assert_frame_equal(store.load_table(keys["table"]), sample().phenotypes)
+
+
+def test_the_store_holds_every_part_of_a_cross():
+    key = store.save_cross(sample(), FILES, OPTIONS).key
+    with zipfile.ZipFile(store.folder() / f"{key}.zip") as saved:
+        stored = {*json.loads(saved.read("cross.json")), "calls", "markers", "phenotypes"}
+    assert stored == set(inspect.signature(qv.Cross).parameters)
 
 
 def test_the_same_files_read_differently_get_another_key():

@@ -125,7 +125,8 @@ def _too_few(calls: pd.Series) -> pd.Series:
 
 
 def crossover_limit(individuals: pd.DataFrame) -> float:
-    """Five robust SDs above the median on the square-root scale, where a Poisson's SD is 0.5."""
+    """4.5 robust SDs above the median on the square-root scale. A Poisson's SD there is 0.5, and
+    the few intervals of a sparse map give a little less."""
     typed = individuals[individuals["calls"] > 0]
     if typed.empty:
         return np.inf
@@ -133,8 +134,8 @@ def crossover_limit(individuals: pd.DataFrame) -> float:
     # More calls show more crossovers, so the best typed set the standard.
     roots = roots[typed["calls"] >= typed["calls"].quantile(0.75) * 0.75]
     centre = np.median(roots)
-    spread = max(_MAD_TO_SD * np.median(np.abs(roots - centre)), 0.5)
-    return float(max((centre + 5 * spread) ** 2, 1.5 * centre**2))
+    spread = max(_MAD_TO_SD * np.median(np.abs(roots - centre)), 0.42)
+    return float(max((centre + 4.5 * spread) ** 2, 1.5 * centre**2))
 
 
 def crossovers(individuals: pd.DataFrame) -> list[Finding]:

@@ -30,7 +30,7 @@ def duplicates(
 ) -> tuple[list[Finding], np.ndarray]:
     """The finding, and a histogram of the share of calls that each pair has in common."""
     pairs, histogram = _alike_pairs(cross, monitor)
-    chance = _MARGIN * _alike_by_chance(pairs, histogram) + _identical_by_chance(cross)
+    chance = _MARGIN * _alike_by_chance(pairs, histogram) + _uncrossed_by_chance(cross, pairs)
     pairs = pairs[histogram.sum() * chance < _CHANCE_PAIRS]
     first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()
     # The worse typed of a pair goes, or else the later one, so each set of copies keeps one.
@@ -100,13 +100,17 @@ def _alike_by_chance(pairs: pd.DataFrame, histogram: np.ndarray) -> np.ndarray:
     return betainc(mean * size, (1 - mean) * size, seen)
 
 
-def _identical_by_chance(cross: Cross) -> float:
-    """The chance that two siblings got the same chromosomes whole, which no beta allows for."""
+def _uncrossed_by_chance(cross: Cross, pairs: pd.DataFrame) -> np.ndarray:
+    """The chance that two siblings got the same chromosomes all but whole, which no beta allows
+    for. Differing over a share f raises it to the power 1 - 2 sqrt(f (1 - f)), the large-deviation
+    rate of a two-state chain."""
     chain, pos = autosomal_chain(cross.cross_type, cross.generations), cross.markers["pos"]
     # Over a short step, staying has the chance exp(-rate x cM).
     rate = -np.log(chain.transition(np.array([0.01]))[0].diagonal().clip(min=1e-9))
     lengths = pos.groupby(cross.markers["chr"]).agg(np.ptp).to_numpy()
-    return float((np.exp(-2 * lengths[:, None] * rate) @ chain.start**2).prod())
+    identical = (np.exp(-2 * lengths[:, None] * rate) @ chain.start**2).prod()
+    share = pairs["share"].to_numpy(float)
+    return identical ** (1 - 2 * np.sqrt(share * (1 - share)))
 
 
 def x_calls(cross: Cross) -> pd.DataFrame:

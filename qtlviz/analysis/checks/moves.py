@@ -96,7 +96,7 @@ def _best_places(
     def some(part: slice) -> list[tuple]:
         pairs = Association.of(dosages[rows[part]], expected)
         cases = zip(listed[rows[part]], pairs.r, pairs.lod, strict=True)
-        return [place(*where, r, lod) for where, r, lod in cases]
+        return [place(chromosome, pos, r, lod) for (chromosome, pos), r, lod in cases]
 
     places = [
         each for part in pool.run(some, pool.chunks(len(rows), 200), monitor) for each in part

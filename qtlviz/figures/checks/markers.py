@@ -39,7 +39,7 @@ def map_figure(report: CrossCheck) -> go.Figure:
     )
     rung = {"color": marks.PLAIN, "width": 1}
     plain["marker"] = {"symbol": "line-ew", "size": np.clip(240 / len(names), 3, 14), "line": rung}
-    marked["textposition"] = "middle right"
+    marked["textposition"] = np.where(marked["x"] < len(names) / 2, "middle right", "middle left")
     axis = marks.chromosome_axis(names.to_series()) | {"showline": False}
     return theme.figure(
         [spines, plain, marked],

@@ -14,6 +14,8 @@ FLAGGED = theme.PALETTE[5]
 DIVERGING = [[0, FLAGGED], [0.5, theme.PAPER], [1, PLAIN]]
 COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "tickfont": {"color": theme.MUTED}}
 _MOST_LABELS = 5
+_LABEL_SHARE = 0.042
+"""Of the axis. Chromosome names any closer than this would run together."""
 
 
 def points(
@@ -71,10 +73,14 @@ def chromosome_axis(chromosomes: pd.Series) -> dict[str, Any]:
     """For a heat map with a cell for each marker: names in the middles, and lines between."""
     codes, names = pd.factorize(chromosomes)
     edges = np.searchsorted(codes, np.arange(len(names) + 1)) - 0.5
+    ticks: dict[float, str] = {}
+    for middle, name in zip((edges[:-1] + edges[1:]) / 2, names, strict=True):
+        if middle - max(ticks, default=-np.inf) >= _LABEL_SHARE * len(codes):
+            ticks[middle] = theme.text(name)
     return titled(
         "Chromosome",
-        tickvals=(edges[:-1] + edges[1:]) / 2,
-        ticktext=[theme.text(name) for name in names],
+        tickvals=list(ticks),
+        ticktext=list(ticks.values()),
         ticks="",
         tickangle=0 if max(map(len, names)) <= 3 else None,
         showgrid=False,

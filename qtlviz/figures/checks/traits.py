@@ -65,7 +65,13 @@ def correlation_figure(report: CrossCheck, trait: str) -> go.Figure:
         "hovertemplate": "%{x} and %{y}<br>rank correlation %{z:.2f}<extra></extra>",
     }
     axis = {"type": "category", "showline": False, "showgrid": False, "ticks": ""}
-    axis |= {"tickvals": names, "ticktext": [theme.text(name) for name in short]}
+    axis |= {"tickvals": names, "tickangle": 0}
+    # Numbers along the bottom leave the room to the cells.
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    labels = [f"{theme.text(name)}  {number}" for name, number in zip(short, numbers, strict=True)]
     return theme.figure(
-        [cells], xaxis=axis, yaxis=axis | {"autorange": "reversed"}, margin={"t": 10}
+        [cells],
+        xaxis=axis | {"ticktext": numbers},
+        yaxis=axis | {"ticktext": labels, "autorange": "reversed"},
+        margin={"t": 10},
     )

@@ -38,10 +38,11 @@ def _figure(
     title: Any,
     note: str,
     options: dict[str, Any] | None = None,
+    height: int = 280,
     **card: Any,
 ) -> Component:
     figure = memo(report.plot, what, **options or {})
-    return figure_card(what.replace(" ", "-"), title, figure, note=note, **{"height": 280} | card)
+    return figure_card(what.replace(" ", "-"), title, figure, note=note, height=height, **card)
 
 
 def _map(view: View, report: CrossCheck) -> list[Any]:
@@ -63,8 +64,8 @@ def _map(view: View, report: CrossCheck) -> list[Any]:
     linkage = _figure(
         report,
         "linkage",
-        term("recombination_fraction", "Recombination fractions"),
-        "A sound map is one smooth diagonal. A misplaced marker leaves a streak off it, and "
+        term("recombination_fraction", "Linkage"),
+        "A sound map is one diagonal. A misplaced marker leaves a streak off it, and "
         "swapped alleles an orange one.",
         {"chromosomes": shown},
         height=480,
@@ -136,7 +137,11 @@ def _traits(view: View, report: CrossCheck) -> list[Any]:
             f"{shape['n']:,} values, with a skewness of {shape['skewness']:.1f}.",
             {"trait": trait},
             height=340,
-            tools=[search("Trait to look at", names, trait, act(assign, "data_trait"))],
+            tools=[
+                search(
+                    "Trait to look at", names, trait, act(assign, "data_trait"), about=view.cross
+                )
+            ],
             footer=row(*fixes, link("Scan this trait", scan, "plain")),
         )
     ]
@@ -153,12 +158,13 @@ def _traits(view: View, report: CrossCheck) -> list[Any]:
         on_row=lambda record: act(assign, "data_trait", record["trait"]),
         selected=lambda record: record["trait"] == trait,
         most=_TRAITS_LISTED,
-        note="Those with outliers or a spike come first.",
+        note="Those with outliers or a spike come first, the most skewed on top.",
     )
     return [grid(*cards, columns=" ".join(["1fr"] * len(cards))), listing]
 
 
 def _flagged_first(traits: pd.DataFrame) -> pd.DataFrame:
+    traits = traits.sort_values("skewness", key=abs, ascending=False, kind="stable")
     order = (~(traits["outliers"] | traits["spike"])).argsort(kind="stable")
     return traits.iloc[order].rename_axis("trait").reset_index()
 

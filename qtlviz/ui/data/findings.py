@@ -86,10 +86,9 @@ def _finding(view: View, finding: Finding) -> Component:
     if count > 1:
         words.append(disclosure("One by one", _cases(view, finding)))
     whole = f"{label} ({finding.remedied:,})" if count > 1 else label
-    look = "primary" if finding.serious else "plain"
     tools = [
         html.Span(link("Evidence", evidence, "quiet"), **attributes(data_reveal="evidence")),
-        remedy_button(view, whole, memo(_whole, finding, _original(view)), look),
+        remedy_button(view, whole, memo(_whole, finding, _original(view))),
     ]
     level = badge("Likely error", "error") if finding.serious else badge("Worth a look", "warning")
     parts = [level, html.Div(words, className="words"), html.Div(tools, className="tools")]

@@ -32,10 +32,9 @@ def controls(reading: Reading, options: dict[str, Any], files: list[str]) -> dic
         return select(label, choices, chosen, act(choose, keyword))
 
     def one_of(label: str, keyword: str, names: list[str], none: str = "None") -> Component:
-        chosen = value(keyword)
-        chosen = False if chosen is None else chosen
+        chosen: Any = False if value(keyword) is None else value(keyword)
         listed = dict.fromkeys([*names[:_LONGEST_MENU], *([] if chosen is False else [chosen])])
-        choices = {False: none} | {name: name or "(unnamed)" for name in listed}
+        choices: dict[Any, str] = {False: none} | {name: name or "(unnamed)" for name in listed}
         return menu(label, keyword, choices, chosen)
 
     def typed(label: str, keyword: str, text: Any, example: str) -> Component:
@@ -91,7 +90,7 @@ def _codes(reading: Reading, asked: bool) -> Component:
         label = f"Code '{code.code}'" if code.code else "Blank"
         tiles.append(html.Div([select(label, choices, code.label, on), bar, count]))
     rest = len(reading.codes) - len(codes)
-    more = [html.Small(f"and {rest:,} rarer codes")] if rest else []
+    more: list[Component] = [html.Small(f"and {rest:,} rarer codes")] if rest else []
     labels = {code.code: code.label for code in codes}
     if asked and {*labels.values()} <= {*LABELS} and {*labels.values()} != {"missing"}:
         more.append(button("Read them as shown", act(choose, "genotypes", labels)))

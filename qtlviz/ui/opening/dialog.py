@@ -31,11 +31,10 @@ def dialog(view: View) -> list[Any]:
         notice(draft.EXPIRED, "warning") if view.get("dialog_files") else None,
         drop_zone("Drop a cross's files here, or choose them", hint, act(draft.receive)),
         stored_list(view),
-        html.Div(
-            [
-                html.Small(f"Download {view.cross.name or 'the open cross'}"),
-                row(*cross_files(view.cross)),
-            ],
-            className="spread",
-        ),
+        html.Section([html.H3("The open cross"), _downloads(view)], className="part"),
     ]
+
+
+def _downloads(view: View) -> html.Div:
+    words = html.Small("Download it as qtlviz has it, with any remedies and added tables.")
+    return html.Div([words, row(*cross_files(view.cross))], className="spread")

@@ -1,5 +1,6 @@
 """How the files in the dialog read: problems, questions, counts and every inference."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ from dash.development.base_component import Component
 
 from qtlviz.cross.calls import LABELS
 from qtlviz.cross.cross import Cross
-from qtlviz.io.reading import counted
+from qtlviz.io.reading import Problem, counted
 from qtlviz.ui.actions import act
 from qtlviz.ui.cards import table
 from qtlviz.ui.components import disclosure, notice, row
@@ -31,8 +32,10 @@ def preview(view: View, files: list[str]) -> Component:
         parts.append(html.H3(f"{counted(len(reading.problems), 'thing')} to settle first"))
     for problem in reading.problems:
         answer = remaining.pop(problem.keyword or "", None)
-        kind = "warning question" if answer else "error"
-        parts.append(notice([html.P(problem.message), answer], kind))
+        if answer is None:
+            parts.append(notice(problem.message, "error"))
+        else:
+            parts.append(notice([html.P(_question(problem)), answer], "warning question"))
     if reading.repairs:
         parts.append(notice(notes_list(reading.repairs), "warning"))
     for keyword, heading in (("genotypes", "Genotype codes"), ("roles", "Files")):
@@ -46,6 +49,12 @@ def preview(view: View, files: list[str]) -> Component:
     if cross:
         parts.append(disclosure("The first rows, as read", table(_first_rows(cross))))
     return html.Div([*parts, _footer(cross is not None, bool(options))], className="stack")
+
+
+def _question(problem: Problem) -> str:
+    """The message without its closing advice on a Python keyword, which the control replaces."""
+    *others, last = re.split(r"(?<=\.) (?=[A-Z])", problem.message)
+    return " ".join(others) if others and f"{problem.keyword}=" in last else problem.message
 
 
 def _section(heading: str, content: Component) -> Component:

@@ -6,6 +6,7 @@ from collections import Counter
 from datetime import datetime
 from functools import partial
 
+import flask
 from dash import html
 from dash.development.base_component import Component
 
@@ -50,10 +51,16 @@ def remove(view: View, key: str) -> View:
 
     view = detach(view, key) if key in view.tables else view
     store.remove(key)
-    crosses.forget()
+    flask.after_this_request(_forget)
     if view.key == f"upload:{key}":
-        return View.of(crosses.default_key(), dialog="open")
+        return View.of(crosses.default_key(), page=view.page, dialog="open")
     return view.set(dialog_remove=None)
+
+
+def _forget(response: flask.Response) -> flask.Response:
+    """Not sooner, because the request still compares its new view with the old one."""
+    crosses.forget()
+    return response
 
 
 def stored_list(view: View) -> Component | None:
