@@ -8,8 +8,8 @@ import pandas as pd
 
 from qtlviz.analysis.lcqtl_result import ALPHA, MODERATE, LcqtlResult
 from qtlviz.analysis.wording import joined, p_text, place
-from qtlviz.errors import InputError
-from qtlviz.stats import linear
+from qtlviz.errors import InputError, listing
+from qtlviz.stats import dglm, linear
 from qtlviz.stats.mixture import aicc, parameter_count
 from qtlviz.stats.mixture_fit import TwoClassFit, fit_two_classes
 
@@ -23,7 +23,7 @@ class Comparison:
     """The QTL that all three models have."""
     table: pd.DataFrame
     """model, parameters, loglik, aicc, behind (the best AICc), and for the residuals skewness,
-    kurtosis (excess), shapiro_p and dagostino_p."""
+    kurtosis (excess), shapiro_p and dagostino_p. NaN marks a fit that did not converge."""
     residuals: pd.DataFrame
     """By ID, a column for each model: standard normal if that model is right."""
     quantiles: pd.DataFrame
@@ -34,12 +34,14 @@ class Comparison:
         best, second = (row for _, row in self.table.sort_values("behind").head(2).iterrows())
         where = f"With QTL on {joined(self.places)}" if self.places else "With no QTL"
         fit = f"'{best['model']}' fits best, by {second['behind']:.1f} in AICc"
+        if len(failed := self.table.loc[self.table["loglik"].isna(), "model"]):
+            return f"{where}, the fit of {listing(failed)} did not converge."
         if second["behind"] < MODERATE:
             fit = f"'{best['model']}' and '{second['model']}' fit about equally well"
         if np.isnan(p := best["shapiro_p"]):
             return f"{where}, {fit}."
         shape = "are not normal" if p <= ALPHA else "pass for normal"
-        return f"{where}, {fit}. The best fit's residuals {shape} ({p_text(p)})."
+        return f"{where}, {fit}. The best fit's residuals {shape} (Shapiro-Wilk {p_text(p)})."
 
     def __repr__(self) -> str:
         return (
@@ -61,23 +63,21 @@ def compare_explanations(result: LcqtlResult) -> Comparison:
     model, y = result.model, result.design.y
     assert result.classes is not None
     standard = linear.fit(y, model.matrix)
-    from qtlviz.analysis.lcqtl_verdict import _mean_and_sd
-
-    mean, sd = _mean_and_sd(y, model.matrix, model.matrix)
+    spread = dglm.fit(y, model.matrix, model.matrix)
     mixed = fit_two_classes(y, model.matrix, result.classes.fit.solution)
     fits = [
         (parameter_count(standard.rank, 1), standard.loglik),
-        (
-            2 * standard.rank,
-            float(np.sum(-np.log(sd * np.sqrt(2 * np.pi)) - ((y - mean) / sd) ** 2 / 2)),
-        ),
+        (spread.rank, spread.loglik),
         (mixed.parameters, mixed.loglik),
     ]
     columns = [
         (y - standard.fitted) / np.sqrt(standard.rss / len(y)),
-        (y - mean) / sd,
+        (y - spread.fitted) / spread.sd,
         _quantile_residuals(mixed),
     ]
+    for index, fit in ((1, spread), (2, mixed)):
+        if not fit.converged:
+            fits[index], columns[index] = (fits[index][0], np.nan), np.full(len(y), np.nan)
     residuals = pd.DataFrame(dict(zip(MODELS, columns, strict=True)), result.design.ids)
     table = pd.DataFrame(fits, columns=["parameters", "loglik"])
     table.insert(0, "model", MODELS)

@@ -36,7 +36,7 @@ class Stepwise:
         self._one, self._two = (result.models[test].matrix for test in ("one_class", "two_class"))
         self._before = result.delta_aicc or 0.0
         self._candidates = candidates
-        self._qtl = {locus: result.design.at(locus)[1] for locus in result.all_loci}
+        self._qtl = {locus: result.design.at(locus)[1] for locus in result.models["two_class"].loci}
         self.alone: dict[str, float] = {}
         """Delta AICc with each candidate by itself, once `run` has tried it."""
 

@@ -66,7 +66,9 @@ def _unequal_variance(draw: _Draw, effect: float, sd_ratio: float) -> Simulation
 
 
 def _variance_qtl(draw: _Draw, sd_ratio: float, fold: float) -> Simulation:
-    log_y = np.log(fold) * draw.x[1] / 2 + 0.25 * draw.noise * sd_ratio ** (draw.x[0] / 2)
+    sd = 0.3 * sd_ratio ** (draw.x[0] / 2)
+    # The last term leaves the first QTL almost no effect on the mean, on either scale.
+    log_y = np.log(fold) * draw.x[1] / 2 + sd * draw.noise - sd**2 / 4
     truth = [(*FIRST, "variance", sd_ratio != 1), (*SECOND, "mean", fold != 1)]
     return draw.simulation(10 * np.exp(log_y), truth)
 
@@ -92,11 +94,11 @@ _LESSONS: dict[str, tuple[Callable[..., Simulation], dict[str, Dial]]] = {
     "threshold": (_threshold, _size(200) | {"effect": Dial(0.7, 0, 1, 0.05)}),
     "unequal_variance": (
         _unequal_variance,
-        _size(240) | {"effect": Dial(0.6, 0, 1.5, 0.05), "sd_ratio": Dial(5, 1, 8, 0.5)},
+        _size(240) | {"effect": Dial(0.85, 0, 1.5, 0.05), "sd_ratio": Dial(5, 1, 8, 0.5)},
     ),
     "variance_qtl": (
         _variance_qtl,
-        _size(300) | {"sd_ratio": Dial(2.2, 1, 3, 0.1), "fold": Dial(2.2, 1, 3, 0.1)},
+        _size(500) | {"sd_ratio": Dial(2.5, 1, 3, 0.1), "fold": Dial(2, 1, 3, 0.1)},
     ),
     "hidden_classes": (
         _hidden_classes,

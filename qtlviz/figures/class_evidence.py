@@ -47,7 +47,11 @@ def reruns_figure(result: LcqtlResult) -> go.Figure:
         layout[f"xaxis{suffix}"] = {"title": {"text": null.statistic}, "anchor": f"y{suffix}"}
         layout[f"yaxis{suffix}"] = {
             "domain": domains[index],
-            **{"visible": False, "range": [-0.7, 0.9], "fixedrange": True},
+            **{
+                "visible": False,
+                "range": [-0.7, 0.9] if len(domains) == 2 else [-1, 1.4],
+                "fixedrange": True,
+            },
         }
         outcome = "ruled out" if null.beaten else "not ruled out"
         evidence = f": {outcome} ({theme.text(p_text(null.p))}, {len(null.reruns)} reruns)"
@@ -90,7 +94,7 @@ def qq_figure(comparison: Comparison) -> go.Figure:
     quantiles = comparison.quantiles
     expected, low, high = (quantiles[name].to_numpy() for name in ("expected", "low", "high"))
     names = comparison.table["model"].tolist()
-    reach = 1.06 * max(np.abs(quantiles[names].to_numpy()).max(), high[-1])
+    reach = 1.06 * max(np.nanmax(np.abs(quantiles[names].to_numpy())), high[-1])
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {"annotations": []}
     for index, (name, colour) in enumerate(zip(names, EXPLANATION_COLOURS, strict=True)):

@@ -9,6 +9,7 @@ from qtlviz.analysis.result import ScanResult
 from qtlviz.figures import theme
 from qtlviz.figures.genome_axis import GenomeAxis
 
+_HEADROOM = 1.15
 _TRUTHS = {"mean": "True mean QTL", "variance": "True variance QTL", "class": "True class QTL"}
 
 
@@ -43,8 +44,10 @@ def with_truth(figure: go.Figure, loci: pd.DataFrame, qtl: pd.DataFrame) -> go.F
     """A copy of a whole-genome figure with the true QTL (chr, pos, kind) marked."""
     axis, marked = GenomeAxis(loci), figure.to_plotly_json()
     layout = marked["layout"]
+    layout["yaxis"]["range"] = [0, _HEADROOM * layout["yaxis"]["range"][1]]
     for chromosome, pos, kind in qtl[["chr", "pos", "kind"]].itertuples(index=False):
         line, label = _mark(float(axis.x(chromosome, pos)), _TRUTHS[kind], theme.ACCENT, "dot", 1)
+        label["yanchor"] = "top"
         layout["shapes"] = [*layout.get("shapes", []), line]
         layout["annotations"] = [*layout.get("annotations", []), label]
     return theme.figure(marked["data"], **layout)

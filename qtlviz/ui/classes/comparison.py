@@ -11,7 +11,7 @@ from qtlviz.figures.class_evidence import EXPLANATION_COLOURS, qq_figure
 from qtlviz.figures.class_set import CAPTIONS
 from qtlviz.ui.cards import figure_card, table_card
 from qtlviz.ui.classes.evidence import short_p
-from qtlviz.ui.components import notice, swatch
+from qtlviz.ui.components import swatch
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.view import View
@@ -40,7 +40,7 @@ def section(view: View, result: LcqtlResult) -> list[Any]:
     title, caption = CAPTIONS["residuals"]
     figure = memo(qq_figure, comparison)
     return [
-        notice(html.B(comparison.finding()), "neutral"),
+        html.P(comparison.finding(), className="lead"),
         table_card(
             "explanations", "Fit", comparison.table, note=note, headers=headers, formats=formats
         ),

@@ -15,7 +15,7 @@ from qtlviz.figures.classes import factor_figure
 from qtlviz.ui.actions import act, action, assign
 from qtlviz.ui.cards import card, csv_button, figure_card, table
 from qtlviz.ui.classes.evidence import short_p
-from qtlviz.ui.components import badge, disclosure, grid, notice, row
+from qtlviz.ui.components import badge, grid, row
 from qtlviz.ui.controls import button, link
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
@@ -39,13 +39,13 @@ def adjust_for(view: View, *factors: str) -> View:
 def section(view: View, result: LcqtlResult) -> list[Any]:
     if result.caution or result.paper_reading != "strong":
         why = "The tied values make the split" if result.caution else "One class fits well enough"
-        return [notice(f"{why}, so there are no classes to explain.")]
+        return [html.P(f"{why}, so there are no classes to explain.", className="lead")]
     search = need(_search, view.cross, result, label="Searching for factors")
     factor = view.get("factor")
     if factor not in search.values:
         factor = next(iter([*search.chosen, *search.values]), "")
     cards = [_ranked_card(view, search, factor), factor and _factor_card(view, search, factor)]
-    return [_finding(view, search), grid(*cards, columns="3fr 2fr"), _more_candidates(view)]
+    return [_finding(view, search), grid(*cards, columns="3fr 2fr")]
 
 
 def _search(cross: Cross, result: LcqtlResult, **watching: Any) -> FactorSearch:
@@ -53,7 +53,7 @@ def _search(cross: Cross, result: LcqtlResult, **watching: Any) -> FactorSearch:
 
 
 def _finding(view: View, search: FactorSearch) -> Component:
-    words = [html.P(html.B(search.finding()))]
+    words = [html.P(search.finding(), className="lead")]
     chosen = search.ranked[search.ranked["chosen"]]
     for name, kind, r in chosen[["factor", "kind", "trait_correlation"]].itertuples(index=False):
         if loci := search.chosen[name]:
@@ -72,8 +72,7 @@ def _finding(view: View, search: FactorSearch) -> Component:
         settings = with_method(view.settings, "slm").replace(interactive=modifiers)
         target = view.set(settings=settings, page="scan", factor=None, group=None)
         buttons.append(link(f"Scan for QTL that depend on {joined(modifiers)}", target, "plain"))
-    content = html.Div([html.Div(words), row(*buttons) if buttons else None], className="stack")
-    return notice(content, "good" if search.explains else "neutral")
+    return html.Div([html.Div(words), row(*buttons) if buttons else None], className="stack")
 
 
 def _ranked_card(view: View, search: FactorSearch, factor: str) -> Component:
@@ -112,7 +111,9 @@ def _ranked_card(view: View, search: FactorSearch, factor: str) -> Component:
     return card(
         "Factors, best first",
         rows,
-        row(more) if search.values.shape[1] > _ROWS else None,
+        html.Div(
+            [more if search.values.shape[1] > _ROWS else None, table_drop(view)], className="spread"
+        ),
         note=f"Of {search.tried:,} columns, markers and interactions. Click one to plot it.",
         tools=[csv_button("factors", search.ranked)],
     )
@@ -128,10 +129,3 @@ def _factor_card(view: View, search: FactorSearch, factor: str) -> Component:
     )
     figure = memo(factor_figure, search, factor)
     return figure_card("factor", f"{factor} by class", figure, height=280, footer=row(add))
-
-
-def _more_candidates(view: View) -> Component:
-    advice = "A row for each individual and a column for each trait. Every column is then tried."
-    return disclosure(
-        "Add a table of candidates, such as expression", html.P(advice), table_drop(view)
-    )

@@ -64,7 +64,7 @@ def _dials(state: State) -> Component:
     whole = View(f"lesson:{state.key}", state.settings)
     whole = whole.set(page="classes" if state.settings.method == "lcqtl" else "scan")
     onward = link("Open this cross in the dashboard →", whole)
-    return card(f"Simulated cross, draw {state.draw}", *controls, row(again, reveal), onward)
+    return card(f"Simulated cross, draw {state.draw}", row(again, reveal), *controls, onward)
 
 
 def _closing(view: View, state: State) -> Component:

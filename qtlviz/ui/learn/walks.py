@@ -71,14 +71,14 @@ WALKS = {
         (
             Step(
                 "The original analysis",
-                "The [slm|standard scan] compares means, and on chr 2 the genotypes' means are "
+                "The [slm|standard scan] compares means, and at the marked locus the means are "
                 "alike. Look at how far their values spread.",
                 {"method": "slm"},
             ),
             Step(
                 "Test the variance",
-                "The [vqtl|variance test] has a significant peak on chr 2, with no peak in the "
-                "mean under it. The count is on the fourth-root [scale|scale].",
+                "The [vqtl|variance test] has a significant peak on chr 2, and the mean test "
+                "has none. The count is on the fourth-root [scale|scale].",
             ),
             Step(
                 "Try another scale",
@@ -88,16 +88,16 @@ WALKS = {
             ),
             Step(
                 "Put the two mice back",
-                "The peak grows by about 3 LOD. Variance tests lean on extreme values, so check "
-                "that a finding survives without them, as this one did.",
+                "The LOD rises, but the [threshold|threshold] rises further, because a shuffle "
+                "can put the two extreme mice in any genotype. Outliers can hide a variance QTL.",
                 {"exclude": ()},
             ),
         ),
     ),
     "nzo": Walk(
         "Two classes, or only a long tail?",
-        "Reifsnyder et al. (2000) backcrossed the obese NZO strain to NON, and only some of the "
-        "males became diabetic. Ye et al. (2017) reported two latent classes for their glucose. "
+        "Reifsnyder et al. (2000) backcrossed the obese NZO strain to NON, and followed the "
+        "males' blood glucose. Ye et al. (2017) reported two latent classes in it. "
         "See how much of that survives a calibrated test.",
         {"trait": "log_GLU_24", "method": "lcqtl", "page": "classes"},
         (
