@@ -125,8 +125,8 @@ def _notes(scans: list[RegionScan], unconverged: int) -> tuple[str, ...]:
     notes = []
     if any(not np.array_equal(s.model.null.variance_design, s.region.variance) for s in scans):
         notes.append(
-            f"A covariate's group or an X stratum is tied or has fewer than {SMALLEST_GROUP} "
-            "individuals, so it has no variance of its own."
+            "Some groups of a covariate, or strata of the X, are too small or too tied to have "
+            "a variance of their own, and share the average."
         )
     if guarded := sum(int(scan.model.guarded.sum()) for scan in scans):
         notes.append(

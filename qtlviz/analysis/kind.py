@@ -21,6 +21,7 @@ from qtlviz.stats.significance import Tail, genome_p
 
 MEAN, VARIANCE, BOTH = "mean", "variance", "mean and variance"
 
+_LOW_COUNT = 10
 _FIRST_DRAW = 100
 _SETTLED = 3.0
 """Permuting stops once the p-value is this many standard errors from the significance level."""
@@ -48,10 +49,11 @@ def variance_evidence(
     region = replace(region, mean=np.column_stack([region.mean, peak, *terms]))
     scales = [best_power_scale(design.raw, region.mean, design.weights).y]
     if are_counts(design.raw).all():
-        # No power steadies the variance of low counts, but dividing by the root of the mean does.
         constant = np.ones((design.n, 1))
-        counts = dglm.fit(design.raw, region.mean, constant, "poisson", design.weights)
-        scales.append((design.raw - counts.fitted) / np.sqrt(counts.fitted))
+        means = dglm.fit(design.raw, region.mean, constant, "poisson", design.weights).fitted
+        # No power steadies the variance of low counts, but dividing by the root of the mean does.
+        if means.min() < _LOW_COUNT:
+            scales.append((design.raw - means) / np.sqrt(means))
 
     share = region.length / sum(other.length for other in design.regions)
     p = np.zeros(len(span))

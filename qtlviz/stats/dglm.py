@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qtlviz.stats import dglm_newton as newton
-from qtlviz.stats.dglm_groups import centred, degenerate_group, pool_group, without_small_groups
+from qtlviz.stats.dglm_groups import centred, degenerate_group, pool_group, without_small_levels
 from qtlviz.stats.linear import basis
 
 
@@ -49,7 +49,7 @@ def fit(
 ) -> DglmFit:
     """Fit y [n] with designs [n, p] and [n, q], each with its intercept first.
 
-    A tied group, or one of fewer than five that 0/1 columns mark, gets no variance of its own.
+    A tied group, or a very small one that 0/1 columns mark, gets no variance of its own.
     Standard errors come from the expected information.
     """
     n, poisson = len(y), family == "poisson"
@@ -61,7 +61,7 @@ def fit(
     start = mean_basis @ (mean_basis.T @ working)
     spread = np.mean(prior * deviance(standard, start, poisson)) + 1e-300
 
-    variance = _without_small_levels(variance_design)
+    variance = without_small_levels(variance_design, mean_design)
     for _ in range(variance.shape[1]):
         variance_basis = unit_columns(variance)
         table = model_table(standard, start, prior / spread, mean_basis.T, variance_basis, poisson)
@@ -131,21 +131,6 @@ def model_table(
 
 def _saturated(y: np.ndarray) -> np.ndarray:
     return y * np.log(np.where(y > 0, y, 1)) - y
-
-
-def _without_small_levels(design: np.ndarray) -> np.ndarray:
-    """A covariate's outlying value is no group, so only indicator columns are looked at."""
-    indicators = ((design == 0) | (design == 1)).all(axis=0) & (np.ptp(design, axis=0) > 0)
-    if not indicators.any():
-        return design
-    together = np.zeros(len(design))
-    columns = centred(design.T[None, indicators], together)
-    guarded = without_small_groups(columns, together)[0]
-    if guarded is columns:
-        return design
-    design = design.astype(float)
-    design[:, indicators] = guarded[0].T
-    return design
 
 
 def _coefficients(

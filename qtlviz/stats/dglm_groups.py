@@ -11,7 +11,8 @@ from qtlviz.stats.jit import kernel
 SMALLEST_GROUP = 5
 TIED_SHARE = 0.9
 """A group is tied if this share of it has one value."""
-_MOST_LEVERAGE = 1 / (SMALLEST_GROUP - 0.5)
+_SPARE_INDIVIDUALS = 3
+"""What a covariate's group needs beyond the number that the mean model could fit exactly."""
 
 
 def centred(columns: np.ndarray, strata: np.ndarray) -> np.ndarray:
@@ -24,26 +25,50 @@ def centred(columns: np.ndarray, strata: np.ndarray) -> np.ndarray:
     return rest.reshape(columns.shape)
 
 
-def without_small_groups(columns: np.ndarray, strata: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def without_small_groups(
+    columns: np.ndarray, strata: np.ndarray, least: int = SMALLEST_GROUP
+) -> tuple[np.ndarray, np.ndarray]:
     """Centred columns [loci, K, n] with small groups pooled, and each locus's smallest group.
 
     An individual's leverage is one over the size of its group, which also gives a size to the
     groups of uncertain genotypes. `columns` itself comes back if no group is small.
     """
     _, stratum, counts = np.unique(strata, return_inverse=True, return_counts=True)
-    floor = np.where(counts < SMALLEST_GROUP, 0, 1 / counts)[stratum]
+    most = 1 / (least - 0.5)
+    floor = np.where(counts < least, 0, 1 / counts)[stratum]
     leverage = _leverage(columns) + floor
     smallest = 1 / leverage.max(axis=1).clip(min=1 / len(strata))
-    small = np.flatnonzero(leverage.max(axis=1) > _MOST_LEVERAGE)
+    small = np.flatnonzero(leverage.max(axis=1) > most)
     leverage = leverage[small]
     guarded = columns.copy() if len(small) else columns
     while len(small):
         for locus, individual in zip(small, leverage.argmax(axis=1), strict=True):
             pool_group(guarded[locus], individual)
         leverage = _leverage(guarded[small]) + floor
-        still = leverage.max(axis=1) > _MOST_LEVERAGE
+        still = leverage.max(axis=1) > most
         small, leverage = small[still], leverage[still]
     return guarded, smallest
+
+
+def without_small_levels(variance: np.ndarray, mean: np.ndarray, added: int = 0) -> np.ndarray:
+    """A variance design [n, q] with the small groups of its 0/1 columns pooled.
+
+    What is small depends on the mean design [n, p], which is to get `added` more columns.
+    """
+    indicators = ((variance == 0) | (variance == 1)).all(axis=0) & (np.ptp(variance, axis=0) > 0)
+    if not indicators.any():
+        return variance
+    levels = variance.T[indicators]
+    varying = np.median([np.count_nonzero(np.ptp(mean[level == 1], axis=0)) for level in levels])
+    least = max(SMALLEST_GROUP, 1 + int(varying) + added + _SPARE_INDIVIDUALS)
+    together = np.zeros(len(variance))
+    columns = centred(levels[None], together)
+    guarded = without_small_groups(columns, together, least)[0]
+    if guarded is columns:
+        return variance
+    variance = variance.astype(float)
+    variance[:, indicators] = guarded[0].T
+    return variance
 
 
 def _leverage(columns: np.ndarray) -> np.ndarray:

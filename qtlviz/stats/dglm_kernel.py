@@ -12,6 +12,8 @@ MQTL, VQTL, MVQTL, FULL = range(4)
 """The tests, which also number their null models, and the model with every term."""
 _TOLERANCE = 1e-5
 """The last step's gain is added without checking it, which leaves an error far below this."""
+_SMOOTH = 3.5
+"""Where more caution is called for, there may be several maxima, so a fit starts from the null."""
 
 
 class Loci(NamedTuple):
@@ -150,10 +152,10 @@ def raise_maxima(
             if not ceilings[p, index] > maxima[p] or np.isnan(null):
                 continue
             screened = ceilings[p, index] < np.inf
-            # The spare rows carry the last fit's departure from its null, to start the next.
+            # A spare row carries the last fit's departure from its null, to start the next.
             carried = work.factor[len(coefficients)]
             arrange(work, loci, locus, test, orders[p])
-            if screened and neighbour == index - 1:
+            if screened and neighbour == index - 1 and caution[locus] < _SMOOTH:
                 for j in range(len(coefficients)):
                     coefficients[j] += carried[j]
             rival = null + maxima[p] if screened else -np.inf

@@ -4,7 +4,12 @@ import numpy as np
 
 from qtlviz.stats import dglm
 from qtlviz.stats import dglm_newton as newton
-from qtlviz.stats.dglm_groups import SMALLEST_GROUP, centred, without_small_groups
+from qtlviz.stats.dglm_groups import (
+    SMALLEST_GROUP,
+    centred,
+    without_small_groups,
+    without_small_levels,
+)
 from qtlviz.stats.dglm_kernel import FULL, MQTL, MVQTL, Loci, arrange, fit_observed, raise_maxima
 from qtlviz.stats.dglm_screen import scores
 from qtlviz.stats.linear import basis
@@ -35,6 +40,7 @@ class MeanVarianceScan:
         strata: np.ndarray | None = None,
     ) -> None:
         self.n, self._poisson = len(y), family == "poisson"
+        variance = without_small_levels(variance, mean, genotypes.shape[1])
         self.null = dglm.fit(y, mean, variance, family, weights)
         variance = self.null.variance_design
         strata = np.zeros(self.n) if strata is None else strata
@@ -68,7 +74,7 @@ class MeanVarianceScan:
             values=np.full((4, count), np.nan),
         )
         self._loci.values[MVQTL] = newton.evaluate(self._work())[0]
-        self._slack = self._allowance(smallest)
+        self._slack = self._allowance(y, smallest)
 
     def fit(self, part: slice) -> None:
         """Fit the observed genotypes at some of the loci."""
@@ -121,12 +127,10 @@ class MeanVarianceScan:
         work, index = self._work(), TESTS.index(test)
         ceilings = np.full((len(orders), part.stop - part.start), np.inf)
         if not everywhere:
-            np.multiply(
-                scores(work, self._loci, part, index, orders), self._slack[index, part], ceilings
-            )
-            ceilings = np.nan_to_num(ceilings + 0.2, copy=False, nan=np.inf, posinf=np.inf)
+            score = scores(work, self._loci, part, index, orders)
+            np.fmin(ceilings, (score + 0.3) * self._slack[index, part], out=ceilings)
         highest, pooled = floor * PER_LOD, self._loci.pooled[0].copy()
-        caution = 2 * self._slack[index]
+        caution = 1 + self._slack[index]
         failures = raise_maxima(
             work, self._loci, part.start, index, orders, ceilings, caution, pooled, highest
         )
@@ -148,8 +152,20 @@ class MeanVarianceScan:
         table[:] = self._table
         return newton.workspace(table, self.n, self._means, self._poisson)
 
-    def _allowance(self, smallest: np.ndarray) -> np.ndarray:
-        return np.tile(1.3 + 2 * self.size / smallest, (3, 1))
+    def _allowance(self, y: np.ndarray, smallest: np.ndarray) -> np.ndarray:
+        """[3, L] how many times its score a test's statistic is allowed to be.
+
+        A score leaves out how the other coefficients give way. That part grows with their number
+        and with the residuals' skew and tails, and shrinks with the smallest genotype group. The
+        constants cover the worst shortfalls seen in simulations.
+        """
+        residuals = (y - self.null.fitted) / self.null.sd
+        skew, kurtosis = abs(np.mean(residuals**3)), np.mean(residuals**4)
+        columns = max(2, len(self._loci.mean_by) + 1)
+        of_variance = 14 * skew + 2 * kurtosis
+        of_groups = 6 * columns + np.array([4 + 3 * skew, of_variance, of_variance])
+        of_covariates = max(self.size - 8, 0) * (2 + kurtosis / 2) / max(self.n - 2 * self.size, 1)
+        return 1.05 + of_covariates + of_groups[:, None] / (smallest - 6).clip(min=0.01)
 
 
 def _lod(loci: Loci) -> np.ndarray:
