@@ -13,7 +13,7 @@ from qtlviz.io.infer import chromosomes, cross_type, nucleotides
 from qtlviz.io.infer.codes import Coding, infer_coding
 from qtlviz.io.infer.map_units import evident_units, with_genetic_map
 from qtlviz.io.infer.sex import Groups, finish_sex, read_direction, read_sex
-from qtlviz.io.infer.x_chromosome import XReading, find_x, read_x
+from qtlviz.io.infer.x_chromosome import XReading, find_x, lines_direction, read_x
 from qtlviz.io.options import LABELS, ReadOptions
 from qtlviz.io.raw import RawCross
 from qtlviz.io.reading import Reading
@@ -142,35 +142,23 @@ def _x_reading(
     by_direction: bool,
     reading: Reading,
 ) -> XReading:
-    kind, (backcrosses, _) = scheme
+    kind, (backcrosses, selfings) = scheme
     intercross = kind == "f2" or (kind == "bcsft" and not backcrosses)
     if not on_x.any() or kind in ("riself", "dh", "haploid"):
         return XReading()
     direction = None
     if intercross or kind == "risib":
         direction = read_direction(phenotypes, options.direction, options.reverse, reading)
-    if kind != "risib":
-        block = calls[:, on_x]
-        found = read_x(block, intercross, sex, direction, by_direction, reading)
-        if found.verdict == "x":
-            calls[:, on_x] = block
-        return found
-    if direction is None:
-        return XReading()
-    if direction.basis == "guess":
-        # Two thirds of a line's X comes from the strain of its founding mother.
-        share = [
-            np.mean(calls[direction.values == value][:, on_x] == 1)
-            for value in (0, 1)
-            if (direction.values == value).any()
-        ]
-        if share[0] < (share[1] if len(share) == 2 else 0.0) or (
-            len(share) == 1 and share[0] > 0.45
-        ):
-            direction.swap()
-    reading.direction, reading.reverse = direction.column, direction.code(1)
-    reading.note(f"Cross direction is read from '{direction.column}'.")
-    return XReading(is_reverse=direction.values == 1)
+    block = calls[:, on_x]
+    if kind == "risib":
+        return lines_direction(block, direction, reading)
+    if kind == "bcsft" and selfings and sex is None:
+        reading.note("Selfed lines have no sexes, so the X is treated as an autosome.")
+        return XReading(verdict="autosome")
+    found = read_x(block, intercross, sex, direction, by_direction, reading)
+    if found.verdict == "x":
+        calls[:, on_x] = block
+    return found
 
 
 def _note_codes(coding: Coding, reading: Reading) -> None:

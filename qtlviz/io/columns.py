@@ -1,5 +1,6 @@
 """The columns of a Grid as numbers or text."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,10 +38,7 @@ class Converter:
             values[:, j] = column.values
             known = int(np.isfinite(column.values).sum())
             if column.strays or not known:
-                texts[j] = [
-                    None if cell.casefold() in NO_VALUE or cell in self.missing else cell
-                    for cell in cells
-                ]
+                texts[j] = self._categories(names[j], cells)
             elif column.unit:
                 self.reading.note(f"'{names[j]}' is read as numbers, without '{column.unit}'.")
             if column.strays and known >= 2 * len(column.strays):
@@ -79,6 +77,25 @@ class Converter:
                 "decimal",
             )
         return column
+
+    def _categories(self, name: str, cells: list[str]) -> list[str | None]:
+        """A word typed in two letter cases is one group, in its commonest spelling."""
+        usual: dict[str, str] = {}
+        spelling: dict[str, str | None] = {}
+        counts = Counter(cells)
+        for cell, _ in counts.most_common():
+            if cell.casefold() in NO_VALUE or cell in self.missing:
+                spelling[cell] = None
+            elif (
+                len(cell) > 2
+                and cell.isalpha()
+                and cell[1:] in (cell[1:].lower(), cell.upper()[1:])
+            ):
+                spelling[cell] = usual.setdefault(cell.casefold(), cell)
+        if changed := [cell for cell, word in spelling.items() if word not in (None, cell)]:
+            words = listing(spelling[cell] for cell in changed)
+            self.reading.note(f"In '{name}', {listing(changed)} is read as {words}.")
+        return [spelling.get(cell, cell) for cell in cells]
 
     def _names(self, body: Grid, headings: Sequence[str]) -> list[str]:
         names = [name or f"unnamed {j + 1}" for j, name in enumerate(headings)]

@@ -80,10 +80,13 @@ class Grid:
         return self._texts(self.rows[[i]] + self.columns[j])[0]
 
     def sample(self, rows: int = 60, columns: int = 120) -> list[str]:
-        """Cells spread evenly over the grid."""
+        """Cells spread evenly over the grid, row by row."""
+        some = self.thinned(rows, columns)
+        return self._texts((some.rows[:, None] + some.columns).ravel())
+
+    def thinned(self, rows: int = 60, columns: int = 120) -> "Grid":
         height, width = self.shape
-        some = self.rows[:: height // rows + 1, None] + self.columns[:: width // columns + 1]
-        return self._texts(some.ravel())
+        return self[:: height // (rows + 1) + 1, :: width // (columns + 1) + 1]
 
     def where(self, i: int, j: int) -> str:
         """A cell's place as the user sees it, however the grid has been cut or turned."""

@@ -42,10 +42,13 @@ def individuals(raw: RawCross, reading: Reading) -> tuple[RawCalls, pd.DataFrame
                 f"Rows with different genotypes have the same ID: {listing(repeats)} "
                 f"(see {' and '.join(rows[:2])})."
             )
+            # Tables that list the very same IDs in the same order were made together.
+            in_step = all(list(table.index) == ids for table in tables.values())
             ids = made_unique(ids)
-            if tables:
+            if not in_step:
                 reading.problem(f"{message} Give each individual its own ID.", "id_column")
             else:
+                tables = {name: table.set_axis(ids) for name, table in tables.items()}
                 reading.repair(f"{message} The later ones are numbered, as in '{repeats[0]} (2)'.")
 
     index = pd.Index(ids, dtype="str", name="id")
@@ -61,7 +64,6 @@ def individuals(raw: RawCross, reading: Reading) -> tuple[RawCalls, pd.DataFrame
         if not is_call[calls.cells[i]].any()
         and (key(ids[i]) in _SUMMARIES or phenotypes.iloc[i].isna().all())
     ]
-    empty += [i for i, name in enumerate(ids[-5:], max(len(ids) - 5, 0)) if key(name) in _SUMMARIES]
     kept = np.setdiff1d(np.arange(len(ids)), empty)
     calls = replace(calls, ids=ids)
     if not len(kept):
@@ -70,7 +72,7 @@ def individuals(raw: RawCross, reading: Reading) -> tuple[RawCalls, pd.DataFrame
         return calls, phenotypes
     reading.note(
         f"Left out {counted(len(ids) - len(kept), 'row')} with no individual's data "
-        f"({listing(ids[i] for i in sorted(set(empty)))})."
+        f"({listing(ids[i] for i in empty)})."
     )
     return calls.rows(kept), phenotypes.iloc[kept]
 

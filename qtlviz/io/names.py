@@ -139,7 +139,7 @@ def _unambiguous(names: set[str]) -> dict[str, str]:
 
 
 def _loose_key(name: str) -> str:
-    parts = re.findall(r"\d+|[^\W\d_]+", whole(name).casefold())
-    if len(parts) > 1 and parts[0] == "x" and parts[1].isdigit():
-        del parts[0]
-    return " ".join(part.lstrip("0") or "0" for part in parts)
+    text = re.sub(r"^x(?=\d)", "", whole(name).casefold())
+    text = re.sub(r"(?<!\d)0+(?=\d)", "", text)
+    # Only a mark between two numbers tells names apart: 1-12 is not 11-2.
+    return re.sub(r"[\W_]+", "", re.sub(r"(?<=\d)[\W_]+(?=\d)", "to", text))

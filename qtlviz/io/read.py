@@ -10,7 +10,7 @@ from qtlviz.errors import InputError, listing
 from qtlviz.io.build import build
 from qtlviz.io.grid import Grid
 from qtlviz.io.layouts.loose import Tables
-from qtlviz.io.layouts.mapmaker import is_mapmaker, read_mapmaker
+from qtlviz.io.layouts.mapmaker import is_mapmaker, mapmaker_map, read_mapmaker
 from qtlviz.io.layouts.qtl2 import Control, is_control
 from qtlviz.io.layouts.r_objects import is_r_object, read_r_object
 from qtlviz.io.names import made_unique
@@ -131,7 +131,9 @@ def _tables(
         try:
             if source in faults:
                 raise faults[source]
-            found = grids_of(Source(name, source.data), texts.pop(source, None))
+            text = texts.pop(source, None)
+            own_map = mapmaker_map(name, text) if text else None
+            found = [own_map] if own_map else grids_of(Source(name, source.data), text)
         except InputError as error:
             if source.chosen or name.casefold().endswith((".csv", ".tsv", ".xlsx")):
                 reading.problem(str(error))

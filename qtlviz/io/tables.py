@@ -23,6 +23,7 @@ Rows = Iterable[tuple[int, bytes]]
 _CELL = r'(?:"[^"]*"|[^,;\t"])*+'
 _FIRST_CELLS = re.compile(rf"(?:{_CELL}[,;\t]){{24}}{_CELL}")
 _COMMENTS = re.compile(r"(?:# .*\n)*")
+_NUMBER = re.compile(rb"-?\d[\d.,]*")
 _HEAD = 40  # How far down a header is looked for.
 
 
@@ -187,10 +188,18 @@ def _header_row(head: list[tuple[int, bytes]], separator: bytes) -> int:
         comment = row[0].startswith((b"#", b"@")) and (count != usual or row[0][1:2] in b" ")
         title = count == 1 and bool(row[0]) and usual > 1
         sparse = 2 * count < usual and (count <= 4 or (gap and count <= 20))
-        if not (comment or title or sparse):
+        if not (comment or title or sparse or _groups_the_headings(cells[start : start + 4])):
             break
         start += 1
     return start
+
+
+def _groups_the_headings(rows: list[list[bytes]]) -> bool:
+    """Whether the first row has gaps, above a full row of words and then rows with numbers."""
+    if len(rows) < 4 or b"" not in rows[0][1 : len(rows[1])] or b"" in rows[1]:
+        return False
+    numeric = [any(_NUMBER.fullmatch(cell) for cell in row[:500]) for row in rows]
+    return numeric == [False, False, True, True] and len(set(rows[1])) == len(rows[1])
 
 
 def _worksheets(source: Source) -> Iterator[Grid | None]:

@@ -203,9 +203,10 @@ def test_morgans_are_converted():
     np.testing.assert_allclose(found.markers["pos"], F2.markers["pos"])
 
 
-@pytest.mark.parametrize("kind", ["f2", "bc", "riself"])
+@pytest.mark.parametrize("kind", ["f2", "bc", "riself", "bcsft"])
 def test_a_map_is_estimated_where_there_are_no_positions(kind):
-    cross = simulated(kind, 1000, x=60, chromosomes=2)
+    selfed = {"x": 0, "generations": (0, 4)} if kind == "bcsft" else {"x": 60}
+    cross = simulated(kind, 1000, chromosomes=2, **selfed)
     rows = rqtl_rows(cross)
     found = read(rows[:2] + rows[3:])
     steps = found.markers.groupby("chr")["pos"].diff().dropna()

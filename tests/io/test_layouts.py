@@ -47,6 +47,15 @@ LAYOUTS = {
     "map before the names": [[[row[1], row[0], *row[2:]] for row in BY_MARKER], PHENO],
     "phenotypes beside loose calls": [[ONE[0], *ONE[3:]], MAP],
     "phenotypes on the right": [[[*row[3:], *row[:3]] for row in ONE]],
+    "a first column named group": [
+        [[g, *row] for g, row in zip(["group", "", "", *["LG"] * 80], ONE, strict=True)]
+    ],
+    "chromosomes in merged cells": [
+        [ONE[0], [c * (c != b) for b, c in zip(["", *ONE[1]], ONE[1], strict=False)], *ONE[2:]]
+    ],
+    "remarks and totals": [
+        [*([*row, "seen"] for row in ONE), ["Total", "", "1611", *["78"] * 43, ""]]
+    ],
     "headless map": [GENO, PHENO, [[c, name, pos] for name, c, pos in MAP[1:]]],
     "map with other headings": [GENO, PHENO, [["Nom", "Groupe de liaison", "Lieu"], *MAP[1:]]],
     "split by chromosome": [
@@ -184,6 +193,33 @@ def test_mapmaker():
     )
     expected = cross.replace(phenotypes=cross.phenotypes.set_axis(found.ids))
     assert_same(found, expected, ["weight"])
+
+
+def test_mapmaker_s_own_map_files():
+    cross = simulated()
+    names = list(cross.markers.index)
+    saved = "1 mapmaker map data\n*OrderInfo: 0 0\n" + "".join(
+        f"*{name} 0 0.01\n" for name in names
+    )
+    saved += "*Classes:\n*none\n*Chromosomes: 4\n"
+    prepared = ""
+    for c in range(4):
+        numbers = " ".join(map(str, range(9 * c, 9 * c + 9)))
+        saved += f"*{c + 1} 9 -1 0 0 -99\n{numbers}\n{'0.090635 ' * 8}\n{'0 ' * 8}\n"
+        prepared += f"make chromosome {c + 1}\nsequence {' '.join(names[9 * c : 9 * c + 9])}\n"
+        prepared += f"anchor {c + 1}\nframework {c + 1}\n"
+    found = read(mapmaker_text(cross), saved + "*Assignments and Placements:\n")
+    np.testing.assert_allclose(found.markers["pos"], cross.markers["pos"], atol=0.001)
+    found = read(mapmaker_text(cross), prepared)
+    assert found.markers["chr"].equals(cross.markers["chr"]) and said(found, "estimated")
+
+
+def test_a_row_that_ends_in_missing_calls_is_no_row_of_chromosomes():
+    calls = CROSS.calls.copy()
+    calls[0, -5:] = calls[-5:, 0] = 0
+    cross = CROSS.replace(calls=calls)
+    assert_same(read(genotype_rows(cross), MAP, PHENO), cross)
+    assert_same(read(turned(rqtl_rows(cross, phenotypes=False)), PHENO), cross)
 
 
 def test_data_frames():

@@ -1,4 +1,4 @@
-"""Which genotype each code stands for. Conventions hold unless linkage plainly says otherwise."""
+"""A label for each of a table's codes, from the user, the file, or what the codes mean."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,11 @@ import numpy as np
 
 from qtlviz.cross.calls import AA, AB, BB, MISSING
 from qtlviz.errors import listing
-from qtlviz.io.infer import conventions, neighbours
-from qtlviz.io.infer.conventions import HETEROZYGOTE, LETTERS, MAYBE_NO_CALL, NUMBERS, token
-from qtlviz.io.options import LABELS, MANY_PARENTS, ReadOptions
+from qtlviz.io.infer.conventions import LETTERS, token
+from qtlviz.io.infer.meanings import COMMON, Sample
+from qtlviz.io.options import LABELS, ReadOptions
 from qtlviz.io.raw import RawCalls
 from qtlviz.io.reading import Code, Reading, counted, first_few, shown
-
-_COMMON = 0.01  # The share of the calls from which a code must be given a meaning.
-_SAMPLED_MARKERS = 4_000
 
 
 @dataclass
@@ -77,7 +74,7 @@ def infer_coding(
     if not any(tokens[k] or given.get(k) for k in np.flatnonzero(counts)):
         reading.fail(f"{calls.name} has no genotype calls: its cells are {listing(codes)}.")
 
-    sample = _Sample(calls, tokens, counts, groups, on_x, reading)
+    sample = Sample(calls, tokens, counts, groups, on_x, reading)
     unlabelled = {tokens[k] for k in np.flatnonzero(counts) if k not in given} & set(sample.common)
     declared = len({given[k] for k in given if counts[k]} & {AA, AB, BB}) >= 2
     # R/qtl2 takes a code that the control file leaves out as missing, as BXD's rare H is.
@@ -101,173 +98,9 @@ def infer_coding(
     return coding
 
 
-class _Sample:
-    """The calls at some of the markers, with one number for each token; 0 is no call."""
-
-    def __init__(
-        self,
-        calls: RawCalls,
-        tokens: list[str],
-        counts: np.ndarray,
-        groups: np.ndarray,
-        on_x: np.ndarray,
-        reading: Reading,
-    ) -> None:
-        self.name, self.reading = calls.name, reading
-        totals: dict[str, int] = {}
-        for code, count in zip(tokens, counts.tolist(), strict=True):
-            if code and count:
-                totals[code] = totals.get(code, 0) + count
-        ranked = sorted(totals, key=lambda code: (-totals[code], code))
-        called = sum(totals.values())
-        self.share = {code: totals[code] / called for code in ranked}
-        self.number = {code: place for place, code in enumerate(ranked[:40], 1)}
-        numbers = np.array([self.number.get(code, 0) for code in tokens], np.int8)
-        # Runs of markers, so that neighbours stay together.
-        every = len(groups) // _SAMPLED_MARKERS + 1
-        kept = np.flatnonzero(np.arange(len(groups)) // 200 % every == 0)
-        self.all = numbers[calls.cells if every == 1 else calls.cells[:, kept]]
-        self.on_x = on_x[kept]
-        self.cells = self.all if on_x.all() else self.all[:, ~self.on_x]
-        self.groups = groups[kept] if on_x.all() else groups[kept][~self.on_x]
-        # One odd row, such as a row of totals, makes no code common.
-        self.common = [
-            code
-            for code in self.number
-            if self.share[code] >= _COMMON
-            and totals[code] >= min(3, called / 10)
-            and (self.all == self.number[code]).any(axis=1).sum() >= min(3, len(self.all) / 10)
-        ]
-        if sum(self.share[code] for code in self.common) < 0.7:
-            reading.fail(
-                f"{self.name} has {len(totals):,} different values where genotype calls were "
-                f"expected ({listing(ranked)}). Give calls such as A, H and B, not dosages."
-            )
-
-    def meanings(self) -> dict[str, int]:
-        if conventions.is_four_way(self.common):
-            self._refuse()
-        common = [code for code in self.common if not self._is_failed_call(code)]
-        if len(common) > 3 and self._convention(common) is None:
-            common = [code for code in common if not self._is_unlinked(code)]
-        failed = dict.fromkeys({*self.common, *MAYBE_NO_CALL} - set(common), MISSING)
-        table = self._convention(common)
-        table = self._unfamiliar(common) if table is None else self._checked(table, common)
-        return table | {
-            code: MISSING for code in failed if code in self.common or code not in table
-        }
-
-    def _convention(self, common: list[str]) -> dict[str, int] | None:
-        if set(common) <= LETTERS.keys():
-            labels = {LETTERS[code] for code in common}
-            letters = {"C": "B", "D": "A"}
-            # B, H and C name two strains; A, B and C at one marker are three genotypes.
-            if not letters.keys() & common or labels >= {AA, AB, BB}:
-                return LETTERS
-            dominant = [(code, letters[code]) for code in common if code in letters]
-            if len(common) == 4 and not any(self._together(*pair) for pair in dominant):
-                return LETTERS
-        numeric = [table for table in NUMBERS if set(common) <= table.keys()]
-        if "4" in common and self._together("4", "1") and self._together("4", "2"):
-            return None
-        if numeric:
-            return max(numeric, key=lambda table: sum(self.share.get(code, 0) for code in table))
-        return conventions.allele_pairs(common)
-
-    def _checked(self, table: dict[str, int], common: list[str]) -> dict[str, int]:
-        """A convention's table, unless linkage plainly shows another heterozygote."""
-        trio = [code for code in common if table[code] in (AA, AB, BB)]
-        if sorted(table[code] for code in trio) != [AA, AB, BB]:
-            return table
-        middle = self._middle(trio)
-        usual = next(code for code in trio if table[code] == AB)
-        if middle in (None, usual) or (not usual.isdecimal() and self.share[middle] < 0.35):
-            return table
-        self.reading.note(
-            f"Linkage between neighbouring markers shows that '{middle}' is the heterozygote, "
-            f"although by convention it would be '{usual}'."
-        )
-        return self._labelled(trio, middle)
-
-    def _unfamiliar(self, common: list[str]) -> dict[str, int]:
-        if len(common) > 3:
-            if min(self.share[code] for code in common[:4]) > 0.08 and len(common) <= 16:
-                self._refuse()
-            self._ask(f"The genotype codes are {listing(common, 8)}, which fit no convention.")
-        named = next((code for code in common if code in HETEROZYGOTE), None)
-        if len(common) < 3:
-            table = dict.fromkeys(HETEROZYGOTE, AB) | self._labelled(common, named)
-            for code in list(self.number)[:6] if named else ():  # A backcross's males on the X.
-                found = self.all == self.number[code]
-                if code not in table and found[:, self.on_x].sum() > 0.8 * found.sum():
-                    return table | {code: BB}
-            return table
-        first, second, third = (self.share[code] for code in common)
-        middle = named or self._middle(common)
-        if middle is None and third < 0.15 and first < 2 * second:
-            middle = common[2]  # Inbred lines with some heterozygotes left.
-        elif middle is None and 1.5 * second < first < 0.6:
-            middle = common[0]  # An F2's 1:2:1.
-        if middle is None:
-            self._ask(f"Linkage does not show which of {listing(common)} is the heterozygote.")
-        if not named:
-            self.reading.note(f"The codes are unfamiliar; '{middle}' behaves as the heterozygote.")
-        return self._labelled(common, middle)
-
-    def _labelled(self, codes: list[str], middle: str | None) -> dict[str, int]:
-        homozygotes = sorted(code for code in codes if code != middle)
-        return dict(zip(homozygotes, (AA, BB), strict=False)) | ({middle: AB} if middle else {})
-
-    def _middle(self, trio: list[str]) -> str | None:
-        """The code that lies between the others: they meet least, as that takes two crossovers."""
-        at = [self.number[code] for code in trio]
-        counts = neighbours.linked_counts(self.cells, self.groups, 41)[np.ix_(at, at)]
-        totals = counts.sum(axis=1)
-        observed = np.array([counts[1, 2], counts[0, 2], counts[0, 1]])
-        expected = totals[[1, 0, 0]] * totals[[2, 2, 1]] / max(totals.sum(), 1) + 1e-9
-        least, runner_up, _ = np.argsort(observed / expected)
-        error = 2 * np.sqrt(observed + 1)
-        plain = 1.5 * (observed + error)[least] / expected[least]
-        return trio[least] if plain < (observed - error)[runner_up] / expected[runner_up] else None
-
-    def _is_failed_call(self, code: str) -> bool:
-        others = [other for other in self.common if other != code]
-        among_letters = code == "0" and not any(other.strip("-.").isdecimal() for other in others)
-        if not others or (code not in MAYBE_NO_CALL and not among_letters):
-            return False
-        if len(others) > 2 or (code in ("9", "99", "999") and "0" in others):
-            return True
-        return self._is_unlinked(code) or (self.share[code] < 0.15 and len(others) == 2)
-
-    def _is_unlinked(self, code: str) -> bool:
-        runs = neighbours.persistence(self.cells, self.groups, 41)
-        typical = np.median([runs[self.number[other]] for other in self.common if other != code])
-        return bool(typical > 0.15 and runs[self.number[code]] < typical / 3)
-
-    def _together(self, code: str, other: str) -> bool:
-        """Whether most markers at which one code is frequent have the other too."""
-        typed = (self.cells > 0).sum(axis=0).clip(min=1)
-        one, two = ((self.cells == self.number.get(c, -1)).sum(0) / typed for c in (code, other))
-        return bool((two[one > 0.1] > 0.1).sum() > (one > 0.1).sum() / 2)
-
-    def _refuse(self) -> None:
-        self.reading.fail(
-            f"{self.name} has the codes {listing(sorted(self.common), 10)}, which mark a four-way "
-            f"or multi-parent cross. {MANY_PARENTS} If it has two parents after all, pass "
-            "genotypes= with each code's label.",
-            "genotypes",
-        )
-
-    def _ask(self, why: str) -> None:
-        example = dict(zip(self.common, ("AB", "AA", "BB", *["missing"] * 3), strict=False))
-        self.reading.fail(
-            f"{self.name}: {why} Say what each means, as in genotypes={example}.", "genotypes"
-        )
-
-
 def _tokens(codes: list[str], counts: np.ndarray) -> list[str]:
     folded = [token(code) for code in codes]
-    common = {code for code, n in zip(folded, counts, strict=True) if n > _COMMON * counts.sum()}
+    common = {code for code, n in zip(folded, counts, strict=True) if n > COMMON * counts.sum()}
     # In AA, Aa and aa the case is all that there is.
     return folded if len(common - {""}) > 1 else [token(code, keep_case=True) for code in codes]
 
@@ -280,7 +113,7 @@ def _given(codes: list[str], labels: dict[str, str]) -> dict[int, int]:
 
 
 def _fitted(
-    table: dict[str, int], given: dict[str, int], sample: _Sample, reading: Reading
+    table: dict[str, int], given: dict[str, int], sample: Sample, reading: Reading
 ) -> dict[str, int]:
     """Make way for the labels that were given for some of the codes."""
     taken = set(given.values()) & {AA, AB, BB}

@@ -24,8 +24,8 @@ def evident_units(markers: pd.DataFrame, stated: str, given: str | None) -> str:
         return given
     if _spans(markers).max() == 0 < markers["chr"].duplicated().sum():
         return "estimate"  # Zeros stand in for the positions.
-    if largest > _LONGEST_CM and stated != "kb":
-        return "bp"
+    if _spans(markers).max() > _LONGEST_CM or largest > 100 * _LONGEST_CM:
+        return stated if stated in ("kb", "bp") else "bp" if largest > 300_000 else "kb"
     return stated or ("Mb" if _named_after_positions(markers) else "")
 
 

@@ -1,5 +1,6 @@
 """The columns that give sex and cross direction."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -125,7 +126,7 @@ def _column_of_sexes(phenotypes: pd.DataFrame) -> str | None:
 
 
 def _level(cell: str) -> str:
-    return cell.casefold().rstrip(".")
+    return unicodedata.normalize("NFKC", cell).casefold().rstrip(".")
 
 
 def _two_groups(

@@ -33,7 +33,14 @@ def find_x(
             aa, ab, bb = _shares(block[males])
             others = _shares(block[~males])[1] if (~males).sum() > 3 else 0.5
             typed = (block[males] > 0).any(axis=1).sum()
-            if typed >= 12 and ab < 0.05 and min(aa, bb) > 0.15 and others > 0.2:
+            # On a bird's or a moth's Z it is the females who have one copy.
+            if (
+                name.upper()[-1] != "Z"
+                and typed >= 12
+                and ab < 0.05
+                and min(aa, bb) > 0.15
+                and others > 0.2
+            ):
                 return name, "males are not heterozygous on it"
     if groups and all(group.any() for group in groups):
         return None
@@ -89,6 +96,26 @@ def read_x(
             "direction, and every analysis takes them as missing."
         )
     return XReading(is_male, is_reverse)
+
+
+def lines_direction(calls: np.ndarray, direction: Groups | None, reading: Reading) -> XReading:
+    """In sib-mated lines, two thirds of the X comes from the strain of the founding mother."""
+    if direction is None:
+        return XReading()
+    if direction.basis == "guess":
+        aa, _, bb = _counts(calls).T
+        if (aa - bb) @ np.array([1, -1, 0])[direction.values] < 0:
+            direction.swap()
+    _note_direction(direction, reading)
+    return XReading(is_reverse=direction.values == 1)
+
+
+def _note_direction(direction: Groups, reading: Reading) -> None:
+    reading.direction, reading.reverse = direction.column, direction.code(1)
+    reading.note(
+        f"Cross direction is read from '{direction.column}': {(direction.values == 0).sum():,} "
+        f"forward and {(direction.values == 1).sum():,} reverse."
+    )
 
 
 def _counts(calls: np.ndarray) -> np.ndarray:
@@ -199,11 +226,7 @@ def _directions(
             rows = (is_female & (values == wrong[0]))[:, None]
             calls[rows & (calls == (AA if wrong[0] else BB))] = BB if wrong[0] else AA
             reading.note(f"Females' homozygous X calls are read according to '{direction.column}'.")
-        reading.direction, reading.reverse = direction.column, direction.code(1)
-        reading.note(
-            f"Cross direction is read from '{direction.column}': {(values == 0).sum():,} forward "
-            f"and {(values == 1).sum():,} reverse."
-        )
+        _note_direction(direction, reading)
 
     forward, reverse = (
         (values == 0) | (values < 0) & (aa > bb),

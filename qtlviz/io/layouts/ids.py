@@ -35,8 +35,10 @@ def own_id_column(
 
 
 def keeps_its_values(heading: str, ids: Sequence[str]) -> bool:
-    """Whether a column taken for the IDs might be a measurement too, and so stays a column."""
-    return bool(heading) and not id_rank(heading) and all(map(is_number, filter(None, ids)))
+    """Whether the IDs might be a measurement or a group too, and so stay a column."""
+    if id_rank(heading):
+        return id_rank(heading) < 3 and len(set(ids)) < 0.9 * len(ids)
+    return bool(heading) and all(map(is_number, filter(None, ids)))
 
 
 def matching_id_column(

@@ -9,8 +9,14 @@ import pandas as pd
 from qtlviz.errors import listing, unknown
 from qtlviz.io import names
 from qtlviz.io.grid import Grid
-from qtlviz.io.layouts import genotype_table, phenotype_table
-from qtlviz.io.layouts.genotype_table import Layout, common_codes, mapped_layout, plain_layout
+from qtlviz.io.layouts import phenotype_table
+from qtlviz.io.layouts.genotype_table import (
+    Layout,
+    common_codes,
+    mapped_layout,
+    plain_layout,
+    read_genotypes,
+)
 from qtlviz.io.layouts.map_table import (
     PER_MB,
     MapLayout,
@@ -52,7 +58,8 @@ class Tables:
         if not layouts:
             layouts, maps = self._plain_layouts()
         self._use(*(layout.grid for layout in layouts))
-        parts = [genotype_table.read_genotypes(one, self.options, self.reading) for one in layouts]
+        more = bool(self.left) or len(layouts) > 1 or layouts[0].chromosome is None
+        parts = [read_genotypes(one, self.options, self.reading, more) for one in layouts]
         calls = stacked([part[0] for part in parts], self.reading)
         own_maps = [part[1] for part in parts if part[1]]
         if len(parts) == 1 and own_maps:

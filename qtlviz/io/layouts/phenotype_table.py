@@ -20,7 +20,7 @@ def locate_ids(
     """The table turned to have one individual a row, and its column of IDs, if it has any."""
     found = []
     for view in [grid, grid.T] if rotated is None else [grid.T if rotated else grid]:
-        if view.shape[0] < 2 or view.shape[1] < 2:
+        if view.shape[0] < 2:
             continue
         trial = Reading(id_column=reading.id_column)
         body = view[1:, :]

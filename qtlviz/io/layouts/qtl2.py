@@ -118,7 +118,7 @@ class Control:
             grid = grid.T
             self.reading.repair(f"{grid.name} lies the other way round from what was declared.")
         layout = Layout(grid, np.arange(grid.shape[1]) > 0, np.arange(grid.shape[0]) > 0)
-        return read_genotypes(layout, replace(options, id_column=None), self.reading, True)[0]
+        return read_genotypes(layout, replace(options, id_column=None), self.reading, True, True)[0]
 
     def _map(self, grid: Grid, options: ReadOptions) -> RawMap:
         layout = named_map(grid)
