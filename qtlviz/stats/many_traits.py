@@ -100,7 +100,7 @@ class ManyTraitScan:
         rest *= mask
         after = np.einsum("ti,ti->t", rest, rest)
         rest /= np.sqrt(after.clip(min=np.finfo(float).tiny))[:, None]
-        clear = (kept | (sizes < _CLEARLY_ZERO)).all(axis=1)
+        clear = np.count_nonzero(~kept & (sizes > _CLEARLY_ZERO), axis=1) == 0
         sound = clear[pattern] & (after > _CLEARLY_NOT * before)
         return Residuals(rest, pattern, present, whitening, sound)
 
@@ -139,9 +139,19 @@ class ManyTraitScan:
         for index, block in enumerate(blocks):
             np.matmul(left, block.reshape(n, -1)[:, :width], out=cross)
             _explain(
-                *(self._sources[index], self._factors, self._weights, self._totals[index]),
-                *(traits.present, traits.whitening, sizes, self._columns, self._least_count),
-                *(pattern, cross.reshape(len(rows), -1, _BLOCK), out, out_rows),
+                self._sources[index],
+                self._factors,
+                self._weights,
+                self._totals[index],
+                traits.present,
+                traits.whitening,
+                sizes,
+                self._columns,
+                self._least_count,
+                pattern,
+                cross.reshape(len(rows), -1, _BLOCK),
+                out,
+                out_rows,
                 out_columns[index * _BLOCK : (index + 1) * _BLOCK],
             )
 

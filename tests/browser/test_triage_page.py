@@ -63,7 +63,7 @@ def test_rows_arrive_and_a_cancelled_run_resumes(new_tab, served):
         "gene149",
         "gene1149",
     ]
-    tab.type("Find a trait", "").press("Not scanned · 1")
+    tab.type("Find a trait", "").press("Problems · 1")
     assert "2.5 in everyone" in tab.page.inner_text(".traits")
 
 

@@ -42,6 +42,9 @@ class Task:
             curve = np.nan_to_num(np.asarray(curves[test]))[None]
             self.plan.record_profiles(self.rows, np.array([self.trait]), test, curve)
 
+    def remark(self, sentence: str) -> None:
+        self.rows.add_reason(self.trait, sentence)
+
     def permute(self, draw: Draw, enough: int = ENOUGH) -> dict[str, dict[str, Sequential]]:
         """Test each region's top peak, and return the permutations by test and region."""
         runs: dict[str, dict[str, Sequential]] = {test: {} for test in self.tests}

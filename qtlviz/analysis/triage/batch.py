@@ -41,7 +41,7 @@ def run_batch(plan: Plan, traits: pd.DataFrame, focus: str | None, monitor: Moni
             if method == "slm" and tests:
                 able = plain_numbers(traits) & ~traits.columns.isin(plan.cross.phenotypes.columns)
                 left = ~_together(plan).run(rows, names, values, able, factor, monitor)
-            for trait in np.flatnonzero(left):
+            for trait in np.flatnonzero(left).tolist():
                 monitor.check()
                 rows.forget(trait, [plan.tests.index(test) for test in tests])
                 try:

@@ -22,6 +22,8 @@ def latent_classes(task: Task) -> None:
     grids = Grids(design)
     result, profiles = lcqtl.scan_profiles(grids, monitor)
     task.record(result.lod)
+    if failed := int(result.lod["two_class"].isna().sum()):
+        task.remark(f"The two-class fit did not converge at {failed:,} loci.")
     if not design.settings.permutation_count:
         return
     drawn: dict[str, list[pd.DataFrame]] = {region.name: [] for region in design.regions}

@@ -18,6 +18,8 @@ from qtlviz.errors import InputError
 from qtlviz.runtime import cache, pool
 from qtlviz.runtime.monitor import Monitor
 
+_genomes: Any = remembered_genome
+
 
 class _Delivery(WorkerPlugin):
     """The plan and the genotype probabilities. The scheduler hands a plugin to each worker once,
@@ -25,8 +27,8 @@ class _Delivery(WorkerPlugin):
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.genome, self.code = plan, plan.design.genome, cache.CODE_HASH
-        with remembered_genome.cache_lock:
-            self.keys = [k for k, kept in remembered_genome.cache.items() if kept is self.genome]
+        with _genomes.cache_lock:
+            self.keys = [k for k, kept in _genomes.cache.items() if kept is self.genome]
 
 
 @contextmanager
@@ -59,7 +61,7 @@ def triage_batch(name: str, traits: pd.DataFrame, focus: str | None) -> Rows:
             f"The worker at {worker.address} has another version of qtlviz or numpy than this "
             "machine. Install the same on both, and restart the workers."
         )
-    with remembered_genome.cache_lock:
-        remembered_genome.cache.update(dict.fromkeys(delivery.keys, delivery.genome))
+    with _genomes.cache_lock:
+        _genomes.cache.update(dict.fromkeys(delivery.keys, delivery.genome))
     pool.work_inline()
     return run_batch(delivery.plan, traits, focus, Monitor())

@@ -36,7 +36,9 @@ class Sequential:
         """Take the next permutations' maxima, up to the one that ends the test."""
         reached = self._reached + np.cumsum(maxima >= self.observed - _TIE)
         used = min(
-            np.searchsorted(reached, self.enough) + 1, len(maxima), self.limit - len(self.maxima)
+            int(np.searchsorted(reached, self.enough)) + 1,
+            len(maxima),
+            self.limit - len(self.maxima),
         )
         self.maxima = np.append(self.maxima, maxima[:used])
         self._reached = int(reached[used - 1])

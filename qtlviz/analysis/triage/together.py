@@ -64,7 +64,7 @@ class Together:
             able &= n == self.design.n
         if self.settings.transform is not None:
             values = values.copy()
-            for trait in np.flatnonzero(able):
+            for trait in np.flatnonzero(able).tolist():
                 able[trait] = self._transform(rows, trait, names[trait], values[trait])
         traits = np.flatnonzero(able)
         if not len(traits):
@@ -166,7 +166,7 @@ class Together:
 
         def draw(wanted: dict[int, range]) -> dict[int, np.ndarray]:
             monitor.check()
-            shuffled, owners = [], []
+            shuffled, owners = [], list[int]()
             for index, more in wanted.items():
                 if len(owners) >= at_once:
                     break

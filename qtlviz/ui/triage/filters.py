@@ -21,10 +21,14 @@ _FILTERS: dict[str, tuple[str, str, Callable[[pd.DataFrame], Any]]] = {
     "all": ("All", "n", lambda t: np.ones(len(t), bool)),
     "found": ("Significant", "q", lambda t: t["q"] <= FDR),
     "missed": ("Standard scan misses", "slm_misses", lambda t: t["slm_misses"]),
-    "variance": ("Variance", "kind", lambda t: t["kind"].isin(["variance", "mean and variance"])),
+    "variance": (
+        "Variance",
+        "kind",
+        lambda t: t["kind"].str.contains("variance") & (t["q"] <= FDR),
+    ),
     "classes": ("Classes", "verdict", lambda t: t["verdict"].isin(CLASS_VERDICTS)),
     "flagged": ("Flagged", "flags", lambda t: t["flags"] != ""),
-    "failed": ("Not scanned", "reason", lambda t: t["reason"] != ""),
+    "failed": ("Problems", "reason", lambda t: t["reason"] != ""),
 }
 
 

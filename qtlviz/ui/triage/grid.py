@@ -98,7 +98,7 @@ def _table(view: View, result: TriageResult, page: pd.DataFrame) -> Component:
 
     records = page.reset_index().to_dict("records")
     cells = {"pick": lambda r: _tick(r["trait"], picked), "trait": _name, "chr": _peak}
-    cells |= {"verdict": _verdict, "flags": _notes}
+    cells |= {"kind": _kind, "verdict": _verdict, "flags": _notes}
     # These cells need more of their row than one value, so they hold the row's number.
     shown = page.reset_index().assign(
         at=range(len(page)), **{name: [str(i) for i in range(len(page))] for name in cells}
@@ -149,6 +149,12 @@ def _peak(record: dict[str, Any]) -> Any:
 def _probability(p: float) -> Component:
     text = p_text(p).removeprefix("p ").replace("= ", "").replace(" ", "")
     return html.Span(text, className="small-p" if p <= FDR else "large-p")
+
+
+def _kind(record: dict[str, Any]) -> Any:
+    if pd.isna(record["kind"]):
+        return "–"
+    return html.Span(record["kind"], className="" if record["q"] <= FDR else "large-p")
 
 
 def _verdict(record: dict[str, Any]) -> Any:
