@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from qtlviz.stats.jit import kernel
+from qtlviz.stats.lanes import BYTES, exp, load, store, total, width, zeros
 from qtlviz.stats.linear import solve
-from qtlviz.stats.mixture_lanes import BYTES, exp, load, store, total, width, zeros
 
 # The rows of a workspace's table. Its columns are individuals, padded with zeros.
 Y, OFFSET, PRIOR, SATURATED, PRESENT = range(5)

@@ -18,7 +18,7 @@ from qtlviz.stats.dglm_newton import (
     padded_table,
 )
 from qtlviz.stats.jit import kernel
-from qtlviz.stats.mixture_lanes import if_positive, load, store, width, zeros
+from qtlviz.stats.lanes import if_positive, load, store, width, zeros
 
 _MEAN, _OBSERVED, _EXPECTED = range(3)
 _WEIGHTS = 5

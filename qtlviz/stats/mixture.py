@@ -8,8 +8,8 @@ import numpy as np
 
 from qtlviz.stats import mixture_kernel as core
 from qtlviz.stats import mixture_starts as guesses
+from qtlviz.stats.lanes import BYTES
 from qtlviz.stats.linear import basis
-from qtlviz.stats.mixture_lanes import BYTES
 from qtlviz.stats.mixture_likelihood import DESIGN, INVERSE
 
 _PRECISE, _ROUGH = 1e-9, 1e-4

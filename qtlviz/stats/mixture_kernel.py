@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from qtlviz.stats.jit import kernel
+from qtlviz.stats.lanes import load, store, total, width, zeros
 from qtlviz.stats.linear import DEPENDENT
-from qtlviz.stats.mixture_lanes import load, store, total, width, zeros
 from qtlviz.stats.mixture_likelihood import (
     DESIGN,
     INVERSE,

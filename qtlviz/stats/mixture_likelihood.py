@@ -19,7 +19,7 @@ import math
 import numpy as np
 
 from qtlviz.stats.jit import kernel
-from qtlviz.stats.mixture_lanes import exp, if_positive, load, product, store, total, width, zeros
+from qtlviz.stats.lanes import exp, if_positive, load, product, store, total, width, zeros
 
 SMALLEST_SHARE = 0.1
 LARGEST_VARIANCE_RATIO = 10.0

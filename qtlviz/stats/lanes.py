@@ -1,6 +1,6 @@
 """A kernel type that holds one number for each of several individuals, in vector registers.
 
-The mixture's likelihood is written once in terms of `Lanes`, and runs in float32 or float64 as
+A likelihood is written once in terms of `Lanes`, and runs in float32 or float64 as
 its arrays dictate: a plain number next to a `Lanes` takes its precision. LLVM lowers the
 operations to whatever vector instructions the processor has.
 """
