@@ -69,6 +69,8 @@ def peak(
     chosen = qv.choose_peak(result, chr, pos, test)
     for sentence in result.notes:
         output.note(sentence)
+    if settings.method != chosen.settings.method:
+        output.note("The peak is followed up under the standard scan's model.")
     output.say(f"{chosen}, near {chosen.marker}.")
 
     intervals = {"drop": drop, "coverage": coverage, "bootstrap_coverage": bootstrap_coverage}

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,10 +10,11 @@ import pandas as pd
 
 from qtlviz.analysis.bootstrap import _curve
 from qtlviz.analysis.followup.answer import Answer, answering
+from qtlviz.analysis.followup.locus_p import ALPHA, significance
 from qtlviz.analysis.followup.peak import TEST_WORDS, Peak, as_peak
 from qtlviz.analysis.locus import NO_GROUPS, at_locus
 from qtlviz.analysis.result import ScanResult
-from qtlviz.analysis.wording import joined
+from qtlviz.analysis.wording import joined, p_text
 from qtlviz.errors import InputError
 from qtlviz.runtime.monitor import Monitor, Progress
 
@@ -20,6 +22,7 @@ Refit = Callable[[list[int]], float]
 """The LOD without the individuals in these rows."""
 
 _REMOVALS = 5
+_COUNTS = {2: "Two", 3: "Three", 4: "Four", 5: "Five"}
 _RETRIED = 25
 """After each removal, this many of those who added most at first are tried again."""
 _DRIVER_LOD, _DRIVER_SHARE = 1.0, 0.15
@@ -39,6 +42,8 @@ class Influence(Answer):
     """The LOD with everyone, and then as the strongest support is `removed` again and again."""
     drivers: tuple[str, ...]
     """The IDs of those who stand out, ready for `exclude=`."""
+    p_without_drivers: float | None
+    """Genome-wide, from new permutations: outliers raise the threshold as well as the peak."""
     label: str
     genotypes: dict[str, str]
 
@@ -50,16 +55,16 @@ class Influence(Answer):
 
     def finding(self) -> str:
         lods, name = self.removals["lod"], f"{TEST_WORDS[self.peak.test]}LOD"
-        count, threshold = len(self.drivers), self.peak.threshold
-        if not count:
+        if not (count := len(self.drivers)):
             return (
-                f"No individual drives this peak: without any one of them the {name} of "
-                f"{lods[0]:.2f} is still at least {self.table['lod_without'].min():.2f}."
+                f"No individual drives this peak: none adds more than "
+                f"{self.table['support'].max():.2f} to its {name} of {lods[0]:.2f}."
             )
-        who = "One individual carries" if count == 1 else f"{count} individuals carry"
+        who = "One individual carries" if count == 1 else f"{_COUNTS[count]} individuals carry"
         outcome = ""
-        if threshold is not None and lods[0] >= threshold:
-            outcome = f", which is {'still' if lods[count] >= threshold else 'not'} significant"
+        if (p := self.p_without_drivers) is not None:
+            word = "significant" if p <= ALPHA else "not significant"
+            outcome = f", which is {word} (genome-wide {p_text(p)})"
         return (
             f"{who} much of this peak: without {joined(self.drivers)} the {name} falls from "
             f"{lods[0]:.2f} to {lods[count]:.2f}{outcome}."
@@ -81,26 +86,36 @@ def peak_influence(
         without = np.empty(peak.design.n)
         for i in range(len(without)):
             if i % 50 == 0:
-                monitor.part(0, 0.7, "Refitting").report(i / len(without))
+                monitor.part(0, 0.3, "Refitting").report(i / len(without))
             without[i] = lod_without([i])
         order = np.argsort(without, kind="stable")
-        ids, path = _remove_in_turn(peak, lod_without, order[:_RETRIED], monitor.part(0.7, 1))
+        ids, path = _remove_in_turn(peak, lod_without, order[:_RETRIED], monitor.part(0.3, 0.4))
+        steps, support = np.array([whole, *path]), whole - without
+        drivers = ids[: _count_drivers(steps, support[peak.design.ids.get_indexer(ids)])]
+        p = None
+        if drivers and peak.settings.permutation_count:
+            rest, part = _without(peak, drivers), monitor.part(0.4, 1, "Permuting without them")
+            with suppress(InputError):  # The others alone may be too few to scan.
+                p = significance(rest.design, rest.row, rest.test, part)[0].p_genome
         locus = at_locus(peak.rescan(), peak.chr, peak.pos, NO_GROUPS)
 
     table = locus.individuals[["genotype", "value"]].astype({"genotype": str}).reset_index()
-    table = table.assign(lod_without=without, support=whole - without)
-    steps = np.array([whole, *path])
+    table = table.assign(lod_without=without, support=support)
     removals = pd.DataFrame({"removed": range(len(steps)), "id": [None, *ids], "lod": steps})
-    drivers = ids[: _count_drivers(steps, table.set_index("id")["support"][ids].to_numpy())]
     return Influence(
         table=table.iloc[order].reset_index(drop=True),
         notes=_notes(table, whole, bool(drivers)),
         peak=peak,
         removals=removals,
         drivers=tuple(drivers),
+        p_without_drivers=p,
         label=locus.label,
         genotypes=locus.genotypes,
     )
+
+
+def _without(peak: Peak, ids: list[str]) -> Peak:
+    return replace(peak, settings=peak.settings.replace(exclude=[*peak.settings.exclude, *ids]))
 
 
 def _refitter(peak: Peak) -> Refit:
@@ -128,9 +143,8 @@ def _remove_in_turn(
         rest = [i for i in candidates.tolist() if i not in removed]
         lods = np.nan_to_num([lod_without([*removed, i]) for i in rest], nan=np.inf)
         removed.append(rest[lods.argmin()])
-        exclude = [*peak.settings.exclude, *peak.design.ids[removed]]
         try:
-            scan = replace(peak, settings=peak.settings.replace(exclude=exclude)).rescan()
+            scan = _without(peak, peak.design.ids[removed].tolist()).rescan()
         except InputError:  # Too few individuals, or too few values, are left.
             break
         path.append(float(scan.lod.at[scan.design.locate(peak.chr, peak.pos), peak.test]))

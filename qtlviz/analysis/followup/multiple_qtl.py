@@ -41,7 +41,7 @@ class MultipleQtl(Answer):
 
     def finding(self) -> str:
         if self.table.empty:
-            return "No QTL shifts the mean clearly enough to enter a multiple-QTL model."
+            return "No QTL is clear enough to enter a multiple-QTL model with one variance."
         places = joined(map(place, self.table["chr"], self.table["pos"]))
         count = len(self.table)
         size = "one mean QTL" if count == 1 else f"{count} mean QTL"
@@ -61,7 +61,10 @@ def multiple_qtl(
     peak = as_peak(source)
     notes = []
     if peak.settings.method != "slm":
-        notes.append("This model has one variance for everyone, as the standard scan does.")
+        notes.append(
+            "Like the standard scan, this search looks only at the mean. To look for further "
+            "QTL of any kind, make the peak a covariate."
+        )
     if peak.settings.interactive:
         notes.append("Here the covariates do not interact with the QTL.")
     settings = peak.settings.replace(
@@ -77,9 +80,24 @@ def multiple_qtl(
         loci = one_class_qtl(scan.design, thresholds)
         table, lod, explained, given = drop_one(scan.design, loci)
     curves = scan.lod[["chr", "pos"]].assign(alone=scan.lod["slm"], given=given)
+    if near := _passed_over(scan, given, loci, thresholds):
+        notes.append(f"With these held, {joined(near)} would pass the 5% threshold too.")
     if loci:
         notes.append("The positions were chosen from these data, so the p-values are too small.")
     return MultipleQtl(table, tuple(notes), lod, explained, curves, thresholds)
+
+
+def _passed_over(
+    scan: ScanResult, given: np.ndarray, loci: Loci, thresholds: dict[str, float]
+) -> list[str]:
+    """Loci on other chromosomes that stand out only once the model's QTL are allowed for."""
+    curve = scan.lod.assign(given=given, region="")
+    for region in scan.design.regions:
+        curve.loc[region.rows, "region"] = region.name
+    elsewhere = ~curve["chr"].isin(curve["chr"].iloc[list(loci)])
+    high = curve[elsewhere & (given > curve["region"].map(thresholds))]
+    tops = high.loc[high.groupby("chr", sort=False)["given"].idxmax()]
+    return list(map(place, tops["chr"], tops["pos"])) if loci else []
 
 
 def drop_one(design: Design, loci: Loci) -> tuple[pd.DataFrame, float, float, np.ndarray]:

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from qtlviz.analysis.covariates import covariate_names
-from qtlviz.analysis.design import AUTOSOME, X_REGION, Design, prepare
+from qtlviz.analysis.design import Design, prepare
 from qtlviz.analysis.result import ScanResult
 from qtlviz.analysis.scan import scan
 from qtlviz.analysis.settings import Settings
 from qtlviz.analysis.wording import place
 from qtlviz.cross import maps
-from qtlviz.cross.calls import X
 from qtlviz.cross.cross import Cross
 from qtlviz.errors import InputError, unknown
 from qtlviz.stats.significance import pointwise_p
@@ -31,8 +30,6 @@ class Peak:
     chr: str
     pos: float
     test: str
-    threshold: float | None = None
-    """The LOD that is significant here at 5% genome-wide, if the scan had permutations."""
 
     @cached_property
     def design(self) -> Design:
@@ -65,8 +62,7 @@ class Peak:
     @property
     def fingerprint(self) -> str:
         """With this, answers can be cached as scans are."""
-        where = (self.chr, self.pos, self.test, self.threshold)
-        return repr((self.cross.fingerprint, self.settings, *where))
+        return repr((self.cross.fingerprint, self.settings, self.chr, self.pos, self.test))
 
     def rescan(self) -> ScanResult:
         """The scan of the peak's chromosome alone, without permutations."""
@@ -103,14 +99,10 @@ def choose_peak(
     row, column = np.unravel_index(np.lexsort((-lod.ravel(), p.ravel()))[0], lod.shape)
     top, test = result.lod.iloc[rows[row]], tests[column]
 
-    threshold = None
-    if result.maxima:
-        region = X_REGION if top["chr"] == X and result.cross.has_x else AUTOSOME
-        threshold = float(result.thresholds().at[test, region])
     settings = result.settings
     if test in ("slm", "one_class"):
         test, settings = "slm", settings.replace(method="slm", family="gaussian")
-    return Peak(result.cross, settings, str(top["chr"]), float(top["pos"]), test, threshold)
+    return Peak(result.cross, settings, str(top["chr"]), float(top["pos"]), test)
 
 
 def as_peak(source: Peak | ScanResult) -> Peak:

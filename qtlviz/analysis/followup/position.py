@@ -35,7 +35,9 @@ class Position(Answer):
     """Where each resample had its peak, in cM."""
 
     def finding(self) -> str:
-        best = self.table.iloc[-1 if len(self.bootstrap) else 0]
+        last = self.table.iloc[-1]
+        # Resamples pile up at markers, and an interval of no width would promise too much.
+        best = last if len(self.bootstrap) and last["hi"] > last["lo"] else self.table.iloc[0]
         summit = self.curve["pos"].iloc[self.curve["lod"].argmax()]
         opening = f"The {TEST_WORDS[self.peak.test]}peak on {place(self.peak.chr, summit)}"
         if self.curve["pos"].nunique() == 1:

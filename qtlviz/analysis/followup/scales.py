@@ -6,19 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from qtlviz.analysis import slm
-from qtlviz.analysis.design import Design, prepare
-from qtlviz.analysis.dglm_region import RegionScan, are_counts
+from qtlviz.analysis.design import prepare
+from qtlviz.analysis.dglm_region import are_counts
 from qtlviz.analysis.followup.answer import Answer, answering
+from qtlviz.analysis.followup.locus_p import ALPHA, Significance, significance
 from qtlviz.analysis.followup.peak import TEST_WORDS, Peak, as_peak
 from qtlviz.analysis.result import ScanResult
 from qtlviz.analysis.settings import Settings
 from qtlviz.analysis.wording import joined
 from qtlviz.errors import InputError
-from qtlviz.runtime.monitor import Monitor, Progress
-from qtlviz.stats.significance import Tail, genome_p, region_alpha
+from qtlviz.runtime.monitor import Progress
 
-ALPHA = 0.05
 Scale = tuple[str | float | None, str]
 """The settings `transform` and `family`."""
 _SCALES: dict[str, Scale] = {
@@ -28,9 +26,9 @@ _SCALES: dict[str, Scale] = {
     "Box-Cox": ("boxcox", "gaussian"),
     "rank-normal": ("rank", "gaussian"),
 }
-_FEWER = 250
-"""The tests other than the peak's own are only context, so they get no more permutations."""
-_COLUMNS = ["scale", "test", "lod", "p_genome", "threshold", "permutations"]
+_COLUMNS = ["scale", *Significance._fields]
+_STEADIEST = ("Box-Cox", "rank-normal")
+"""A peak that goes on one of these may owe its height to the trait's shape."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,14 +50,12 @@ class ScaleComparison(Answer):
         holds, fails = self._split(test)
         if not holds:
             return f"{subject} is not significant on any scale."
-        if fails:
-            sentence = f"{subject} depends on the scale: it is {_where(holds, fails)}."
-        elif len(holds) == 1:
-            sentence = f"{subject} is significant {holds[0]}, the only scale that can be tried."
+        if any(name.startswith(_STEADIEST) for name in fails):
+            sentence = f"{subject} may be an artefact of scale: it is {_where(holds, fails)}."
+        elif fails:
+            sentence = f"{subject} is significant on every scale tried except {joined(fails)}."
         else:
-            sentence = (
-                f"{subject} is no artefact of scale: it is significant on all {len(holds)} tried."
-            )
+            sentence = f"{subject} is no artefact of scale: it is significant on every one tried."
         # A mean effect keeps the joint test high while its apparent variance effect comes and goes.
         if test != "vqtl" and all(variance := self._split("vqtl")):
             sentence += f" Its effect on the variance is {_where(*variance)}."
@@ -99,7 +95,10 @@ def compare_scales(
             )
             try:
                 design = prepare(peak.cross, _settings(peak, *scale))
-                lines = [(*line, None) for line in _on_scale(peak, design, part)]
+                test = "mqtl" if peak.test == "slm" and name == "Poisson" else peak.test
+                context = () if peak.test == "slm" else peak.tests
+                found = significance(design, peak.row, test, part, context)
+                lines = [(*line, None) for line in found]
                 name = design.scale or name
             except InputError as refusal:
                 lines = [(test, np.nan, np.nan, np.nan, 0, str(refusal)) for test in peak.tests]
@@ -129,35 +128,3 @@ def _settings(peak: Peak, transform: str | float | None, family: str) -> Setting
         family=family,
         permutations=peak.settings.permutation_count or None,
     )
-
-
-def _on_scale(
-    peak: Peak, design: Design, monitor: Monitor
-) -> list[tuple[str, float, float, float, int]]:
-    """Each test's LOD, genome-wide p, threshold and number of permutations. Only the peak's
-    region, the autosomes or the X, need be permuted."""
-    region, genotypes = design.at(peak.row)
-    if design.settings.method == "slm":
-        lods = {"slm": slm.regression(design, region).lod(genotypes.T[None])[0]}
-        maxima = {"slm": slm.permuted_maxima(design, region, 0, region.permutations, monitor)}
-    else:
-        scan = RegionScan(design, region, monitor.silent())
-        own = "mqtl" if peak.test == "slm" else peak.test
-        tests = [own] if peak.test == "slm" else peak.tests
-        lods = {test: scan.lod[test][np.searchsorted(region.rows, peak.row)] for test in tests}
-        if np.isnan(list(lods.values())).any():
-            raise InputError("The fit did not converge at this locus.")
-        everything = region.permutations
-        fewer = min(everything, everything * _FEWER // design.settings.permutation_count)
-        maxima = scan.maxima(0, fewer, tests, monitor.part(0, 0.5))
-        if everything > fewer:
-            rest = scan.maxima(fewer, everything, [own], monitor.part(0.5, 1))
-            maxima[own] = np.append(maxima[own], rest[own])
-
-    share = region.length / sum(other.length for other in design.regions)
-    lines = []
-    for test, lod in lods.items():
-        tail = Tail(maxima[test])
-        p, threshold = genome_p(tail.p(lod), share), tail.lod(region_alpha(ALPHA, share))
-        lines.append((test, float(lod), float(p), threshold, len(maxima[test])))
-    return lines

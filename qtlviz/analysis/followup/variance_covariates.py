@@ -11,6 +11,7 @@ from qtlviz.analysis import covariates as cov
 from qtlviz.analysis.design import Design, prepare
 from qtlviz.analysis.followup.answer import Answer, answering
 from qtlviz.analysis.followup.locus_model import fit_locus
+from qtlviz.analysis.followup.locus_p import ALPHA
 from qtlviz.analysis.followup.peak import Peak, as_peak
 from qtlviz.analysis.group_columns import group_columns
 from qtlviz.analysis.result import ScanResult
@@ -24,7 +25,6 @@ from qtlviz.stats import linear
 from qtlviz.stats.resampling import permutations
 from qtlviz.stats.significance import pointwise_p
 
-ALPHA = 0.05
 _SHUFFLES = 2000
 _THIRDS = ("low", "middle", "high")
 _MOST_CANDIDATES = 20
@@ -131,6 +131,9 @@ def variance_covariates(
         pd.concat(levels, ignore_index=True)[columns] if levels else pd.DataFrame(columns=columns)
     )
     wanted = table["covariate"][table["p_adjusted"] <= ALPHA].tolist()
+    for name, n in table.loc[table["covariate"].isin(wanted), ["covariate", "n"]].to_numpy():
+        if lost := peak.design.n - n:
+            notes.append(f"Adding '{name}' leaves out those with no value of it: {lost:,}.")
     return VarianceCovariates(table, tuple(notes), spread, tuple(n for n in groups if n in wanted))
 
 

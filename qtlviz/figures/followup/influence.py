@@ -63,18 +63,8 @@ def removals_figure(answer: Influence) -> go.Figure:
             "hovertemplate": "%{text}<br>LOD %{y:.2f}<extra></extra>",
         }
     ]
-    if peak.threshold is not None:
-        threshold = {
-            **{"x": [0, len(steps) - 1], "y": [peak.threshold] * 2},
-            "name": "5% threshold",
-            "mode": "lines",
-            "line": {"color": theme.MUTED, "width": 1, "dash": "dash"},
-            "hoverinfo": "skip",
-        }
-        traces.append(threshold)
     return theme.figure(
         traces,
         xaxis={"title": {"text": "Individuals removed"}, "dtick": 1},
-        yaxis={"title": {"text": "LOD"}, "rangemode": "tozero"},
-        showlegend=True,
+        yaxis={"title": {"text": f"{theme.TEST_NAMES[peak.test]} LOD"}, "rangemode": "tozero"},
     )

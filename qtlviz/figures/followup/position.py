@@ -47,7 +47,7 @@ def intervals_figure(answer: Position) -> go.Figure:
         [*_resamples(answer, colour), line, *bars, _markers(answer)],
         xaxis={**axis.layout(), "anchor": "y3"},
         yaxis={**top, "visible": False},
-        yaxis2={**top, "overlaying": "y", "title": {"text": "LOD"}},
+        yaxis2={**top, "overlaying": "y", "tickmode": "auto", "title": {"text": "LOD"}},
         yaxis3={
             "domain": [0, 0.3],
             "type": "category",

@@ -6,24 +6,25 @@ import plotly.graph_objects as go
 from qtlviz.analysis.followup.variance_covariates import VarianceCovariates
 from qtlviz.figures import theme
 
-_MOST_LABELS = 4
+_STAGGER = 0.1
 
 
 def spread_figure(answer: VarianceCovariates) -> go.Figure:
-    """A row for each covariate, with a point for each of its groups."""
+    """A row for each covariate, with a point for each of its groups and the extremes named."""
     names = list(answer.table["covariate"])
     traces = []
     for index, name in enumerate(names):
         levels = answer.levels[answer.levels["covariate"] == name].sort_values("relative_sd")
         colour = theme.TEST_COLOURS["vqtl" if name in answer.significant else "slm"]
         # Staggered, so that the bars of similar groups do not hide each other.
-        offsets = np.linspace(-0.16, 0.16, len(levels))
+        offsets = np.linspace(-_STAGGER, _STAGGER, len(levels))
         traces.append(
             {
                 **{"x": levels["relative_sd"], "y": index + offsets, "customdata": levels["n"]},
                 "text": [theme.text(level) for level in levels["level"]],
                 "name": theme.text(name),
-                "mode": "markers+text" if len(levels) <= _MOST_LABELS else "markers",
+                "mode": "markers+text",
+                "texttemplate": ["%{text}" if abs(o) == _STAGGER else " " for o in offsets],
                 "textposition": ["top center" if o <= 0 else "bottom center" for o in offsets],
                 "textfont": {"size": 11, "color": theme.MUTED},
                 "marker": {"color": colour, "size": 9},

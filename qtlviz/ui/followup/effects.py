@@ -10,7 +10,7 @@ from qtlviz.analysis.result import ScanResult
 from qtlviz.figures import theme
 from qtlviz.ui.cards import csv_button, figure_card, table_card
 from qtlviz.ui.components import grid, swatch
-from qtlviz.ui.followup.shared import p_cell, selected_peak, sentence
+from qtlviz.ui.followup.shared import model_badge, p_cell, selected_peak, sentence
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.scan.locus import colour_control
@@ -21,7 +21,7 @@ from qtlviz.ui.work import need
 
 def panel(view: View, result: ScanResult) -> list[Any]:
     # This panel has no choice of test, so one made elsewhere must not change its model.
-    peak = selected_peak(view.set(test=None), result)
+    peak = selected_peak(view.set(test=None))
     grouped = groups(view, current_scan(view).profiles)
     answer = need(peak_effects, peak, group=grouped, label="Fitting the effects")
     bars = ["Bars are one ", term("standard_error", "standard error"), "."]
@@ -42,7 +42,7 @@ def panel(view: View, result: ScanResult) -> list[Any]:
         tools=[csv_button("effects-along", answer.along)],
     )
     tables = html.Div([_coefficients(answer), _tests(answer)], className="stack")
-    return [sentence(answer), spread, grid(along, tables)]
+    return [sentence(answer, model_badge(view)), spread, grid(along, tables)]
 
 
 def _coefficients(answer: Effects) -> Component:

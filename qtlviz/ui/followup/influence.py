@@ -8,7 +8,7 @@ from qtlviz.ui.actions import act
 from qtlviz.ui.cards import csv_button, figure_card
 from qtlviz.ui.components import grid
 from qtlviz.ui.controls import button
-from qtlviz.ui.followup.shared import selected_peak, sentence, test_choice
+from qtlviz.ui.followup.shared import choice_of_test, selected_peak, sentence
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.scan.exclusions import exclude, pick_point, pick_points, picked
@@ -17,7 +17,7 @@ from qtlviz.ui.work import need
 
 
 def panel(view: View, result: ScanResult) -> list[Any]:
-    peak = selected_peak(view, result, with_threshold=True)
+    peak = selected_peak(view)
     answer = need(peak_influence, peak, label="Leaving out each individual")
     drop = None
     if drivers := list(answer.drivers):
@@ -38,10 +38,10 @@ def panel(view: View, result: ScanResult) -> list[Any]:
         "Removing the strongest in turn",
         memo(answer.plot, "removals"),
         height=280,
-        note="Any peak sinks slowly like this. A cliff is the warning.",
+        note="Any peak sinks slowly this way. A cliff is the warning.",
         tools=[csv_button("removals", answer.removals)],
     )
     return [
-        sentence(answer, drop, test_choice(view, peak)),
+        sentence(answer, drop, choice_of_test(view, peak)),
         grid(individuals, removals, columns="6fr 5fr"),
     ]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
@@ -10,6 +11,7 @@ from qtlviz.analysis.followup.multiple_qtl import multiple_qtl
 from qtlviz.analysis.followup.peak import Peak
 from qtlviz.analysis.followup.variance_covariates import candidates_of, variance_covariates
 from qtlviz.analysis.result import ScanResult
+from qtlviz.cross.cross import Cross
 from qtlviz.ui.actions import act, action, assign
 from qtlviz.ui.cards import figure_card, table_card
 from qtlviz.ui.components import grid, guarded, row
@@ -35,7 +37,7 @@ def model_variance(view: View, names: list[str], groups: list[str]) -> View:
 
 
 def panel(view: View, result: ScanResult) -> list[Any]:
-    peak = selected_peak(view.set(test=None), result)
+    peak = selected_peak(view.set(test=None))
     return [guarded(_other_qtl, view, peak), guarded(_variance, view, peak)]
 
 
@@ -107,10 +109,10 @@ def _variance(view: View, peak: Peak) -> Component:
         headers=headers,
         formats={"sd_ratio": ".2f", "p": p_cell, "p_adjusted": p_cell},
     )
-    height = min(520, 130 + 40 * len(answer.table))
+    height = min(800, 90 + 54 * len(answer.table))
     figure = figure_card("spread", "Spread by covariate", memo(answer.plot), height=height)
     return html.Div([sentence(answer, *tools), grid(figure, listed)], className="stack")
 
 
-def _columns(cross: Any) -> Any:
+def _columns(cross: Cross) -> pd.Index:
     return cross.phenotypes.columns

@@ -8,7 +8,7 @@ from qtlviz.ui.actions import act, assign
 from qtlviz.ui.cards import figure_card, table_card
 from qtlviz.ui.components import status
 from qtlviz.ui.controls import select
-from qtlviz.ui.followup.shared import selected_peak, sentence, test_choice
+from qtlviz.ui.followup.shared import choice_of_test, selected_peak, sentence
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.view import View
@@ -26,14 +26,14 @@ _HEADERS = {
 
 
 def panel(view: View, result: ScanResult) -> list[Any]:
-    peak = selected_peak(view, result)
+    peak = selected_peak(view)
     drop = view.number("drop", 1.5, 0.1, 10)
     quick = need(position_intervals, peak, drop=drop, resamples=0, label="Finding the intervals")
     job = ask(position_intervals, peak, drop=drop, label="Resampling")
     answer = job.value or quick
     drops = {value: f"{value:g}" for value in sorted({1.0, 1.5, 1.8, 2.0, drop})}
     return [
-        sentence(answer, status(job), test_choice(view, peak)),
+        sentence(answer, status(job), choice_of_test(view, peak)),
         figure_card(
             "intervals",
             "Intervals on the chromosome",

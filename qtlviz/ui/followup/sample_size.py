@@ -50,14 +50,14 @@ def use_estimates(view: View) -> View:
 
 
 def panel(view: View, result: ScanResult) -> list[Any]:
-    peak = selected_peak(view.set(test=None), result)
+    peak = selected_peak(view.set(test=None))
     key = hashlib.sha256(peak.fingerprint.encode()).hexdigest()[:8]
     if view.get(f"{_EDIT}for") != key:
         view = use_estimates(view)
     model = _edited(view, need(_estimates, peak, label="Estimating the effects"))
     options = {
         "target": view.number("power", 0.8, 0.05, 0.99),
-        "effect_scale": view.number("effect", 1, 0, 2),
+        "effect_scale": view.number("effect", 1.0, 0, 2),
         "alpha": view.number("alpha", 5e-4, 1e-12, 0.5),
     }
     curves = guarded(_curves, view, model, options, height=380)

@@ -8,11 +8,12 @@ from dash.development.base_component import Component
 
 from qtlviz.analysis.followup.scales import ScaleComparison, compare_scales
 from qtlviz.analysis.result import ScanResult
+from qtlviz.analysis.wording import p_text
 from qtlviz.figures import theme
 from qtlviz.ui.actions import act, action
 from qtlviz.ui.cards import card, csv_button, figure_card, table
 from qtlviz.ui.components import grid, swatch
-from qtlviz.ui.followup.shared import p_cell, selected_peak, sentence, test_choice
+from qtlviz.ui.followup.shared import choice_of_test, selected_peak, sentence
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.scan.results import with_method
@@ -27,7 +28,7 @@ def use_scale(view: View, transform: Any, family: str) -> View:
 
 
 def panel(view: View, result: ScanResult) -> list[Any]:
-    peak = selected_peak(view, result)
+    peak = selected_peak(view)
     answer = need(compare_scales, peak, label="Permuting on each scale")
     figure = figure_card(
         "scales",
@@ -36,7 +37,10 @@ def panel(view: View, result: ScanResult) -> list[Any]:
         height=280,
         note="Solid bars are significant across the genome.",
     )
-    return [sentence(answer, test_choice(view, peak)), grid(figure, _table(view, answer))]
+    return [
+        sentence(answer, choice_of_test(view, peak)),
+        grid(figure, _table(view, answer), columns="7fr 6fr"),
+    ]
 
 
 def _table(view: View, answer: ScaleComparison) -> Component:
@@ -67,4 +71,4 @@ def _table(view: View, answer: ScaleComparison) -> Component:
 def _cell(result: tuple[float, float]) -> Component:
     lod, p = result
     value = html.B(f"{lod:.2f}") if p <= 0.05 else f"{lod:.2f}"
-    return html.Span([value, html.Small(f" p {p_cell(p)}")], className="lod-and-p")
+    return html.Span([value, html.Small(f" {p_text(p)}")], className="lod-and-p")
