@@ -3,11 +3,12 @@
     python -m benchmarks.calibrate_lcqtl            run what is not yet saved, and print the table
     python -m benchmarks.calibrate_lcqtl --table    print the table of what is saved so far
 
-The constants were tuned on seeds below 1,000. This reports on seeds from 10,000.
+The constants were tuned on seeds below 1,000. This reports on seeds from 20,000.
 """
 
 import argparse
 import time
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from qtlviz.cross.scenarios import ONE_CLASS, SCENARIOS, TWO_CLASS, scenario
 from qtlviz.cross.simulate import Simulation, with_traits
 
 NAME = "lcqtl"
-FIRST_SEED = 10_000
+FIRST_SEED = 20_000
 WINDOW = 7.5
 """A reported QTL this close to a true one, in cM, has found it."""
 
@@ -59,7 +60,7 @@ def simulate(case: str, seed: int) -> Simulation:
         extra = np.sqrt(3) * rng.normal(size=len(cross.ids)) * cross.is_male
         cross = with_traits(cross, y=cross.phenotypes["y"] + extra)
     if "batches" in case:
-        cross = with_traits(cross, batch=rng.integers(20, size=len(cross.ids)).astype(str))
+        cross = with_traits(cross, batch=rng.choice(list(ascii_lowercase[:20]), len(cross.ids)))
     return Simulation(cross, simulation.qtl)
 
 

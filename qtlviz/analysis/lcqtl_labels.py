@@ -12,8 +12,8 @@ import numpy as np
 from qtlviz.analysis.lcqtl_grid import STRATA, Grids
 from qtlviz.stats.mixture_fit import TwoClassFit, fit_two_classes
 
-_AS_GOOD = 4.0
-"""In natural log-likelihood: a smaller lead is no evidence for one labelling over another."""
+_AS_GOOD = 7.0
+"""In natural log-likelihood: a lead that chance can give one labelling somewhere in a genome."""
 _DOMINANCE_WEIGHT = 2.0
 """Above 1, so that opposite additive effects count as simpler than opposite overdominance."""
 

@@ -19,6 +19,8 @@ _NULL_ROUNDS = 3
 _NULL_RESTARTS = 20
 _PEAKS_TRIED = 6
 _PEAKS_CLIMBED = 3
+_ROOMY = 125
+"""Individuals for each column of a model, above which the fewest peaks are enough."""
 _CLOSE_SECOND = 1.0
 """A summit this many LOD below the highest may still overtake it between the anchors."""
 
@@ -111,12 +113,11 @@ def permuted_maxima(
     `one_class` and `two_class` are over all loci, and with `_grid` over the anchors.
     """
     grid, features = profile.grid, all_features(profile.mixture)
-    # The X is short and has many more permutations, so it tries fewer peaks in each.
-    tried = int(np.clip(len(grid.places) // 10, 2, _PEAKS_TRIED))
+    tried, climbed = _effort(grid, profile.mixture)
 
     def maxima(order: np.ndarray) -> list[float]:
         mixture = profile.mixture.paired(order)
-        tops, glod, solutions = grid.summits(mixture, features, tried, min(tried, _PEAKS_CLIMBED))
+        tops, glod, solutions = grid.summits(mixture, features, tried, climbed)
         close = np.flatnonzero(glod > glod[0] - _CLOSE_SECOND)[:_PEAKS_CLIMBED]
         around = [grid.around(anchor) for anchor in tops[close]]
         starts = np.repeat(solutions[close], list(map(len, around)), axis=0)[:, None]
@@ -129,3 +130,15 @@ def permuted_maxima(
     for name, region in (("one_class_grid", grid.thinned), ("one_class", grid.region)):
         table[name] = slm.permuted_maxima(design, region, start, stop, monitor.silent())
     return table
+
+
+def _effort(grid: Grid, mixture: Mixture) -> tuple[int, int]:
+    """How many peaks of each cheap score a permutation tries, and from how many it climbs.
+
+    The scores say less when a small class has few members for each column, so it tries more.
+    The X is short and has many more permutations, so it tries fewer.
+    """
+    columns = len(mixture.basis) + grid.region.genotypes.shape[1]
+    more = np.clip(_ROOMY * columns / mixture.n, 1, 3)
+    tried = int(more * np.clip(len(grid.places) // 10, 2, _PEAKS_TRIED))
+    return tried, min(tried, int(more * _PEAKS_CLIMBED))

@@ -62,6 +62,8 @@ class NullTest:
     """Besag-Clifford: the reruns stop once several have reached `observed`."""
     paper_variance: np.ndarray
     """The paper's variance explained in each rerun."""
+    converged: bool
+    """Whether the fit from which the traits were rebuilt did."""
 
     @property
     def beaten(self) -> bool:

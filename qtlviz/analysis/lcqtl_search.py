@@ -100,8 +100,11 @@ class Search:
             if not (new := self._apart(options, model).tolist()):
                 break
             larger = [tuple(sorted((*model, locus))) for locus in new]
+            # Clear classes are kept. A candidate's own fit could swap their labels within one of
+            # its genotypes, and that freedom is not in the price of a further QTL.
             held = [self.fit(model).solution, self._level()] if model else []
-            self._fit(larger, [[*held, self._own(locus)] for locus in new])
+            keep = bool(model) and self.fit(model).clear
+            self._fit(larger, [held if keep else [*held, self._own(locus)] for locus in new])
             best = min(larger, key=self.bic)
             worse = self.bic(best) >= self.bic(model) and self.p_glod(best) <= self.p_glod(model)
             # Two QTL of one class each sharpen the classes for the other, so look one step further.

@@ -15,7 +15,7 @@ from qtlviz.analysis.lcqtl_search import Loci, Search
 from qtlviz.analysis.transforms import best_power_scale
 from qtlviz.runtime import pool
 from qtlviz.runtime.monitor import Monitor
-from qtlviz.stats import linear
+from qtlviz.stats import dglm
 from qtlviz.stats.mixture import Mixture
 from qtlviz.stats.mixture_fit import posterior_variance_explained
 from qtlviz.stats.mixture_screen import all_features
@@ -54,7 +54,12 @@ def judged(result: LcqtlResult, grids: Grids, monitor: Monitor) -> LcqtlResult:
         nulls["B"] = Null(result, grids, "B").test(reruns, part)
         verdict = "distinct_classes" if nulls["B"].beaten else "classes_or_variance"
     monitor.report(1.0)
-    return replace(result, verdict=verdict, nulls=nulls)
+    notes = [
+        f"The fit behind null {name} did not converge."
+        for name in nulls
+        if not nulls[name].converged
+    ]
+    return replace(result, verdict=verdict, nulls=nulls, notes=(*result.notes, *notes))
 
 
 class Null:
@@ -77,17 +82,16 @@ class Null:
             # One model on either scale is one model. A power that evens out skewed residuals
             # makes additive QTL change the spread, and that must not count for classes.
             self.observed = min(self.observed, self._search(y).gain)
-        covariates = np.c_[grids.covariates, design.regions[-1].variance, design.variance]
-        self._mean, self._sd = _mean_and_sd(
-            y, mean, covariates if name == "A" else np.c_[covariates, mean]
-        )
-        self._residuals = (y - self._mean) / self._sd
+        covariates = np.c_[grids.covariates, design.regions[-1].variance]
+        self._fit = dglm.fit(y, mean, covariates if name == "A" else np.c_[covariates, mean])
+        self._residuals = (y - self._fit.fitted) / self._fit.sd
 
     def draw(self, start: int, stop: int, monitor: Monitor | None = None) -> list[Evidence]:
         """Reruns `start` to `stop`. Each depends only on the seed and its number."""
         design = self._grids.design
         orders = permutations(design.strata, design.settings.seed, start, stop, _STREAMS[self.name])
-        return pool.run(self._search, self._mean + self._sd * self._residuals[orders], monitor)
+        traits = self._fit.fitted + self._fit.sd * self._residuals[orders]
+        return pool.run(self._search, traits, monitor)
 
     def test(self, reruns: int, monitor: Monitor) -> NullTest:
         """Draw up to `reruns`, and stop once so many reach the trait that the null must stand."""
@@ -108,6 +112,7 @@ class Null:
             reruns=np.array([evidence.gain for evidence in drawn]),
             p=besag_clifford_p(exceeded, len(drawn), enough),
             paper_variance=np.array([evidence.paper_variance for evidence in drawn]),
+            converged=self._fit.converged,
         )
 
     def _search(self, y: np.ndarray) -> Evidence:
@@ -170,16 +175,3 @@ def _two_class_model(
         summits.append(Scores(grid.thinned.rows[tops], glod, trait.in_trait_units(fits)))
     two = Search(grids, mixture, "two_class", Scores.joined(summits), thresholds)
     return two, two.refined(two.best(start), grids.anchors)
-
-
-def _mean_and_sd(y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The fitted means and SDs of a DGLM with these designs, by damped Fisher scoring."""
-    q = linear.basis(variance)[0]
-    fitted = linear.fit(y, mean).fitted
-    log_variance = np.full(len(y), np.log(np.mean((y - fitted) ** 2)))
-    for _ in range(25):
-        score = (y - fitted) ** 2 * np.exp(-log_variance) - 1
-        step = q @ (q.T @ score)
-        log_variance += 0.7 * step / max(1, np.abs(step).max())
-        fitted = linear.fit(y, mean, np.exp(log_variance.mean() - log_variance)).fitted
-    return fitted, np.exp(log_variance / 2)
