@@ -11,15 +11,17 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
 
 BYTES = 128
 """The size of a `Lanes`. Two of the widest registers, so that one works while the other waits."""
 
 _CONTRACT = ("contract",)
+# Its annotations count the typing context as an argument, which callers do not pass.
+intrinsic: Any = extending.intrinsic
 
 
 class Lanes(types.Type):
