@@ -60,7 +60,7 @@ def odd_traits(traits: pd.DataFrame) -> list[Finding]:
     )
 
 
-def related_traits(cross: Cross, trait: str, most: int = 12, **_: object) -> pd.DataFrame:
+def related_traits(cross: Cross, trait: str, most: int = 12) -> pd.DataFrame:
     """Rank correlations among a trait and those most correlated with it, over complete pairs.
 
     Among very many traits, Pearson's correlation chooses the candidates.
@@ -69,10 +69,10 @@ def related_traits(cross: Cross, trait: str, most: int = 12, **_: object) -> pd.
     own = trait_values(cross, [cross.column(trait).name])[0]
     if len(others) > 10 * most:
         parts = pool.chunks(len(others), _CELLS_AT_ONCE // len(own))
-        r = pool.run(lambda part: _correlations(own, trait_values(cross, others[part])), parts)
+        r = pool.run(lambda part: _strengths(own, trait_values(cross, others[part])), parts)
         others = [others[i] for i in np.argsort(-np.abs(np.concatenate(r)))[: 3 * most]]
     values = _frame(cross, [trait, *others])
-    with_trait = np.abs(_correlations(values[trait].rank().to_numpy(), values.rank().to_numpy().T))
+    with_trait = np.abs(_strengths(values[trait].rank().to_numpy(), values.rank().to_numpy().T))
     with_trait[0] = np.inf
     chosen = values.iloc[:, np.argsort(-with_trait, kind="stable")[:most]]
     return chosen.corr("spearman", min_periods=_FEWEST_IN_COMMON)
@@ -82,8 +82,9 @@ def _frame(cross: Cross, names: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(trait_values(cross, names).T, cross.ids, names)
 
 
-def _correlations(one: np.ndarray, many: np.ndarray) -> np.ndarray:
-    """Pearson's r of one [n] with each row of many [traits, n]; 0 where there is none."""
+def _strengths(one: np.ndarray, many: np.ndarray) -> np.ndarray:
+    """Pearson's r x sqrt(pairs) of one [n] with each row of many [traits, n]. Among thousands of
+    traits, r alone would pick those that match by chance over a few individuals."""
     both = ~np.isnan(many) & ~np.isnan(one)
     n = both.sum(axis=1, keepdims=True)
     x, y = (np.where(both, values, 0) for values in (one, many))
@@ -91,4 +92,4 @@ def _correlations(one: np.ndarray, many: np.ndarray) -> np.ndarray:
         values -= values.sum(axis=1, keepdims=True) / n.clip(min=1)
         values *= both
     xy, xx, yy = (np.einsum("ti,ti->t", a, b) for a, b in ((x, y), (x, x), (y, y)))
-    return xy / np.sqrt(xx * yy).clip(min=1e-300) * (n[:, 0] >= _FEWEST_IN_COMMON)
+    return xy / np.sqrt(xx * yy).clip(min=1e-300) * np.sqrt(n * (n >= _FEWEST_IN_COMMON))[:, 0]

@@ -39,7 +39,7 @@ def points(
         return common | {"hovertemplate": f"%{{text}}<br>{hover}<extra></extra>", **style}
 
     size = 5 if len(names) < 600 else 3
-    few = marked.sum() <= _MOST_LABELS
+    few = len(flagged) <= _MOST_LABELS
     return [
         trace(~marked, mode="markers", marker={"color": PLAIN, "size": size, "opacity": 0.6}),
         trace(

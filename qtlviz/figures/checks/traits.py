@@ -68,7 +68,7 @@ def correlation_figure(report: CrossCheck, trait: str) -> go.Figure:
     axis |= {"tickvals": names, "tickangle": 0}
     # Numbers along the bottom leave the room to the cells.
     numbers = [str(number) for number in range(1, len(names) + 1)]
-    labels = [f"{theme.text(name)}  {number}" for name, number in zip(short, numbers, strict=True)]
+    labels = [f"{theme.text(name)} ({number})" for name, number in zip(short, numbers, strict=True)]
     return theme.figure(
         [cells],
         xaxis=axis | {"ticktext": numbers},

@@ -134,7 +134,8 @@ def _traits(view: View, report: CrossCheck) -> list[Any]:
             report,
             "trait",
             "Distribution",
-            f"{shape['n']:,} values, with a skewness of {shape['skewness']:.1f}.",
+            f"{shape['n']:,} values, with a skewness of {shape['skewness']:.1f}. "
+            + view.cross.descriptions.get(trait, ""),
             {"trait": trait},
             height=340,
             tools=[
