@@ -61,10 +61,15 @@ def at_locus(
     )
 
 
+def bare_peaks(result: ScanResult, alpha: float) -> pd.DataFrame:
+    """`peaks` without what a method adds, since the `kind` of a weak peak takes permutations."""
+    return ScanResult.peaks(result, alpha)
+
+
 def top_locus(result: ScanResult) -> tuple[str, float]:
     """The most significant peak or, without permutations, the highest."""
     if result.maxima:
-        top = result.peaks(1.0).iloc[0]
+        top = bare_peaks(result, 1.0).iloc[0]
     else:
         top = result.lod.loc[result.lod[result.tests].max(axis=1).idxmax()]
     return str(top["chr"]), float(top["pos"])

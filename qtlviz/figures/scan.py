@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from qtlviz.analysis.design import AUTOSOME, X_REGION, is_x
+from qtlviz.analysis.locus import bare_peaks
 from qtlviz.analysis.result import ScanResult
 from qtlviz.analysis.wording import place
 from qtlviz.errors import unknown
@@ -134,12 +135,14 @@ def _line(curve: _Curve, genome: GenomeAxis, axis: str) -> dict[str, Any]:
     # A chromosome with a single locus has no line to draw.
     known = np.isfinite(np.pad(values["y"], 1, constant_values=np.nan))
     alone = known[1:-1] & ~known[:-2] & ~known[2:]
+    # The joint test runs along the top of the other two, and must not hide them.
+    width = 0.9 if curve.name == theme.TEST_NAMES["mvqtl"] else 1.6
     dots = {"mode": "lines+markers", "marker": {"size": 5.0 * alone, "line": {"width": 0}}}
     return {
         **values,
         **(dots if alone.any() and len(alone) < 3000 else {"mode": "lines"}),
         "name": curve.name,
-        "line": {"color": curve.colour, "width": 1.5 if genome.chromosome is None else 2.2},
+        "line": {"color": curve.colour, "width": width * (1.4 if genome.chromosome else 1)},
         "hovertemplate": f"{curve.name}: {hover}<extra></extra>",
     }
 
@@ -177,7 +180,7 @@ def _threshold_key(genome: GenomeAxis, axis: str, alpha: float) -> dict[str, Any
 
 
 def _peaks(curve: _Curve, genome: GenomeAxis, axis: str, alpha: float) -> list[dict[str, Any]]:
-    peaks = curve.result.peaks(alpha)
+    peaks = bare_peaks(curve.result, alpha)
     peaks = peaks[(peaks["test"] == curve.test) & peaks["chr"].map(genome.shows).astype(bool)]
     if peaks.empty:
         return []

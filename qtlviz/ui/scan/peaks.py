@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import pandas as pd
 from dash.development.base_component import Component
 
+from qtlviz.analysis.locus import bare_peaks
+from qtlviz.analysis.result import ScanResult
 from qtlviz.analysis.wording import p_text
 from qtlviz.figures import theme
 from qtlviz.ui.actions import act, action
@@ -31,10 +34,10 @@ def peaks_card(view: View, scan: Scan) -> Component:
             why = "Set a number of permutations under More settings to see which are significant."
         return card("Peaks", empty("No thresholds yet", why))
 
-    peaks = memo(result.peaks)
+    peaks = memo(_by_chromosome, result)
     note = "Significant at 5% across the genome. Click a row to select its locus."
     if peaks.empty:
-        peaks = memo(result.peaks, 1.0).head(_SUGGESTIVE)
+        peaks = bare_peaks(result, 1.0).head(_SUGGESTIVE)
         note = "None is significant at 5% across the genome. These come closest."
     headers = {
         "test": "Test",
@@ -67,3 +70,9 @@ def peaks_card(view: View, scan: Scan) -> Component:
         selected=is_selected,
         most=40,
     )
+
+
+def _by_chromosome(result: ScanResult) -> pd.DataFrame:
+    """The best chromosome's peaks first, then the next one's."""
+    peaks = result.peaks()
+    return peaks.iloc[pd.factorize(peaks["chr"])[0].argsort(kind="stable")].reset_index(drop=True)
