@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ _SAME_ORDER = 0.98
 """A column with this rank correlation with the trait is the trait again, on another scale."""
 _COLUMN_KINDS = (COVARIATE, TRAIT)
 
-Candidates = pd.DataFrame | pd.Series | Iterable[str] | None
+Candidates: TypeAlias = pd.DataFrame | pd.Series | Iterable[str] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +98,7 @@ class FactorSearch:
 
 def search_factors(
     result: LcqtlResult,
-    candidates: Candidates = None,
+    candidates: Candidates: TypeAlias = None,
     *,
     progress: Progress | None = None,
     cancel: threading.Event | None = None,

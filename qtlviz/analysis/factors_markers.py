@@ -49,7 +49,8 @@ def screen_markers(
     columns = np.array([_contrasts(locus.T) for locus in genotypes])
     chromosomes = pd.factorize(loci["chr"])[0]
     names = loci["marker"].to_numpy(object)
-    weights = {(): residual[None]} | {
+    weights: dict[tuple[str, ...], np.ndarray] = {(): residual[None]}
+    weights |= {
         (name,): residual * _contrasts(filled_columns(values).to_numpy())
         for name, values in _partners(design, partners).items()
     }

@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from qtlviz.analysis.design import AUTOSOME
+from qtlviz.analysis.locus import AtLocus
 from qtlviz.analysis.result import ScanResult
 from qtlviz.figures import theme
 from qtlviz.figures.genome_axis import GenomeAxis
@@ -51,6 +52,14 @@ def with_truth(figure: go.Figure, loci: pd.DataFrame, qtl: pd.DataFrame) -> go.F
         layout["shapes"] = [*layout.get("shapes", []), line]
         layout["annotations"] = [*layout.get("annotations", []), label]
     return theme.figure(marked["data"], **layout)
+
+
+def with_room_for(mean_sd: go.Figure, other: AtLocus) -> go.Figure:
+    """A copy of a mean-SD plot whose axes also take in another locus's points."""
+    unseen = {"mode": "markers", "opacity": 0, "hoverinfo": "skip", "showlegend": False}
+    points = {"x": other.summary["mean"].to_numpy(), "y": other.summary["sd"].to_numpy(), **unseen}
+    drawn = mean_sd.to_plotly_json()
+    return theme.figure([*drawn["data"], points], **drawn["layout"])
 
 
 def _mark(x: float, text: str, colour: str, dash: str, top: float) -> tuple[dict, dict]:

@@ -36,7 +36,10 @@ def section(view: View, result: LcqtlResult) -> list[Any]:
         **{"loglik": ",.1f", "behind": ".1f", "skewness": ".2f", "kurtosis": ".2f"},
         **{"shapiro_p": short_p, "dagostino_p": short_p},
     }
-    note = "Two classes can bend to any shape, so a better fit alone is no evidence for them."
+    note = (
+        "Two classes can bend to any shape, so a better fit alone is no evidence for them. "
+        "All three have the same QTL here, whereas delta AICc lets each model choose its own."
+    )
     title, caption = CAPTIONS["residuals"]
     figure = memo(qq_figure, comparison)
     return [

@@ -40,7 +40,7 @@ def click_profile(view: View, point: dict[str, Any]) -> View:
 def profiles_card(view: View, result: LcqtlResult) -> Component:
     chromosomes = result.design.chromosomes
     chromosome = view.zoom if view.zoom in chromosomes else None
-    options = {None: "All", **{name: name for name in chromosomes}}
+    options = {name: name or "All" for name in (None, *chromosomes)}
     title, caption = CAPTIONS["class-profiles"]
     curves = result.lod
     if result.classes is not None:

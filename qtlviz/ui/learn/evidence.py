@@ -62,7 +62,9 @@ def _analysis(state: State) -> tuple[ScanResult, Job[Any]]:
     brief: dict[str, Any] = {"label": "Scanning", "cached": False}
     profiles = need(scan, cross, settings.replace(permutations=0), **brief)
     judged = settings.method == "lcqtl"
-    job = ask(scan, cross, settings.replace(reruns=0) if judged else settings, wait=True, **brief)
+    # Thresholds alone come quickly enough to be drawn with the curves. Classes fill in later.
+    first = settings.replace(reruns=0) if judged else settings
+    job = ask(scan, cross, first, wait=not judged, **brief)
     result = job.value or profiles
     if judged and job.done:
         job = ask(_judge, cross, result, settings.reruns, **brief)
@@ -102,7 +104,8 @@ def _unequal_variance(state: State, result: ScanResult) -> list[Component]:
 
 
 def _variance_qtl(state: State, result: ScanResult) -> list[Component]:
-    return [mean_sd_card(result, summit(result, "mvqtl", name)) for name, _ in (FIRST, SECOND)]
+    first, second = (summit(result, "mvqtl", name) for name, _ in (FIRST, SECOND))
+    return [mean_sd_card(result, first, second), mean_sd_card(result, second, first)]
 
 
 def _hidden_classes(state: State, result: ScanResult) -> list[Component]:

@@ -13,6 +13,7 @@ from qtlviz.analysis.locus import at_locus, latent_classes
 from qtlviz.analysis.result import ScanResult
 from qtlviz.figures.class_evidence import reruns_figure
 from qtlviz.figures.class_set import CAPTIONS
+from qtlviz.figures.lessons import with_room_for
 from qtlviz.figures.locus import genotype_figure, mean_sd_figure
 from qtlviz.figures.trait import histogram_figure
 from qtlviz.ui.cards import card, figure_card
@@ -55,7 +56,12 @@ def reading(result: ScanResult, job: Job[Any], *more: Any) -> Component:
     parts: list[Any] = [html.P("Shuffling…" if running else memo(result.finding))]
     if isinstance(result, LcqtlResult):
         delta = "…" if result.delta_aicc is None else f"{result.delta_aicc:.1f}"
-        words = [sentence(result, running), " ", term("delta_aicc", "Delta AICc"), f": {delta}."]
+        words: list[Any] = [
+            sentence(result, running),
+            " ",
+            term("delta_aicc", "Delta AICc"),
+            f": {delta}.",
+        ]
         parts = [html.P(words), ladder(result.verdict)]
     stalled = None if running else status(job)
     return html.Div([*parts, stalled, *more], className="reading", role="status")
@@ -78,10 +84,16 @@ def individuals_card(
     return figure_card("individuals", title, figure, height=HEIGHT)
 
 
-def mean_sd_card(result: ScanResult, where: tuple[str, float]) -> Component:
+def mean_sd_card(
+    result: ScanResult, where: tuple[str, float], beside: tuple[str, float] | None = None
+) -> Component:
+    """With `beside`, the axes take in that locus too, so that two cards can be compared."""
     locus = memo(at_locus, result, *where, None)
+    figure = memo(mean_sd_figure, locus)
+    if beside is not None:
+        figure = memo(with_room_for, figure, memo(at_locus, result, *beside, None))
     title = [term("mean_sd", "Mean and SD"), f" on {locus.place}"]
-    return figure_card(f"mean-sd-{where[0]}", title, memo(mean_sd_figure, locus), height=HEIGHT)
+    return figure_card(f"mean-sd-{where[0]}", title, figure, height=HEIGHT)
 
 
 def histogram_card(result: ScanResult) -> Component:

@@ -53,8 +53,8 @@ WALKS = {
             ),
             Step(
                 "See why",
-                "One homozygote runs more, and much more consistently, in both sexes. The "
-                "standard scan gives it everyone's variance, and so undervalues its mean.",
+                "BB mice run more, the males especially, and much more consistently. The "
+                "standard scan gives them everyone's variance, and so undervalues their mean.",
                 {"zoom": "6"},
             ),
         ),
