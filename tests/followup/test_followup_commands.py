@@ -7,8 +7,14 @@ import pytest
 from scipy.stats import f, ncf
 
 import qtlviz as qv
-from qtlviz.cli import main
+from qtlviz import cli
 from qtlviz.cross.simulate import even_map
+
+
+def main(arguments, status=0):
+    with pytest.raises(SystemExit) as stop:
+        cli.main(arguments)
+    assert stop.value.code == status
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +75,5 @@ def test_power_from_a_peak_falls_with_the_effect_size(file, capsys):
     ],
 )
 def test_bad_input_exits_with_one_message(file, arguments, message, capsys):
-    with pytest.raises(SystemExit) as stop:
-        main([file if word == "FILE" else word for word in arguments.split()])
-    assert stop.value.code == 2 and message in capsys.readouterr().err
+    main([file if word == "FILE" else word for word in arguments.split()], status=2)
+    assert message in capsys.readouterr().err

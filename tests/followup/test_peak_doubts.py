@@ -18,8 +18,8 @@ def simulated(n=250, seed=0, **effects):
 
 @pytest.fixture(scope="module")
 def lognormal():
-    cross = simulated(additive=0.8)
-    return with_traits(cross, y=np.exp(0.6 * cross.phenotypes["y"]))
+    cross = simulated(400, additive=1.5)
+    return with_traits(cross, y=np.exp(0.3 * cross.phenotypes["y"]))
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_leaving_one_out_is_a_scan_that_excludes_it(method, test):
 
 def test_planted_outliers_are_named_and_a_real_qtl_has_no_drivers():
     real = qv.peak_influence(qv.scan_dglm(simulated(log_sd=0.4), "y", permutations=0))
-    assert real.drivers == () and real.finding().startswith("No individual drives")
+    assert real.drivers == () and real.finding().startswith("No outlier drives")
 
     cross = simulated()
     planted = cross.ids[cross.genotypes["c1m4"] == "BB"][:2]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from qtlviz.analysis.bootstrap import _curve
 from qtlviz.analysis.followup.answer import Answer, answering
+from qtlviz.analysis.followup.locus_model import fit_locus
 from qtlviz.analysis.followup.locus_p import ALPHA, significance
 from qtlviz.analysis.followup.peak import TEST_WORDS, Peak, as_peak
 from qtlviz.analysis.locus import NO_GROUPS, at_locus
@@ -26,7 +27,7 @@ _COUNTS = {2: "Two", 3: "Three", 4: "Four", 5: "Five"}
 _RETRIED = 25
 """After each removal, this many of those who added most at first are tried again."""
 _DRIVER_LOD, _DRIVER_SHARE = 1.0, 0.15
-"""A driver takes at least this much of the LOD with it, outright and as a share."""
+"""A fall is steep if it takes this much of the LOD, both outright and as a share."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +58,7 @@ class Influence(Answer):
         lods, name = self.removals["lod"], f"{TEST_WORDS[self.peak.test]}LOD"
         if not (count := len(self.drivers)):
             return (
-                f"No individual drives this peak: none adds more than "
+                f"No outlier drives this peak: nobody adds more than "
                 f"{self.table['support'].max():.2f} to its {name} of {lods[0]:.2f}."
             )
         who = "One individual carries" if count == 1 else f"{_COUNTS[count]} individuals carry"
@@ -91,13 +92,15 @@ def peak_influence(
         order = np.argsort(without, kind="stable")
         ids, path = _remove_in_turn(peak, lod_without, order[:_RETRIED], monitor.part(0.3, 0.4))
         steps, support = np.array([whole, *path]), whole - without
-        drivers = ids[: _count_drivers(steps, support[peak.design.ids.get_indexer(ids)])]
+        locus = at_locus(peak.rescan(), peak.chr, peak.pos, NO_GROUPS)
+        genotypes = locus.individuals["genotype"].cat.codes.to_numpy()
+        outlying = _outlying(peak, genotypes, peak.design.ids.get_indexer(ids))
+        drivers = ids[: _count_drivers(steps, outlying)]
         p = None
         if drivers and peak.settings.permutation_count:
             rest, part = _without(peak, drivers), monitor.part(0.4, 1, "Permuting without them")
             with suppress(InputError):  # The others alone may be too few to scan.
                 p = significance(rest.design, rest.row, rest.test, part)[0].p_genome
-        locus = at_locus(peak.rescan(), peak.chr, peak.pos, NO_GROUPS)
 
     table = locus.individuals[["genotype", "value"]].astype({"genotype": str}).reset_index()
     table = table.assign(lod_without=without, support=support)
@@ -151,13 +154,33 @@ def _remove_in_turn(
     return peak.design.ids[removed[: len(path)]].tolist(), path
 
 
-def _count_drivers(path: np.ndarray, support: np.ndarray) -> int:
-    """Everyone removed up to the last steep fall, since outliers can mask one another. Any who
-    come next, and alone add half as much as a driver must, are named with them."""
-    count = np.flatnonzero(-np.diff(path) >= _steep(path[:-1])).max(initial=-1) + 1
-    while 0 < count < len(support) and support[count] >= _steep(path[0]) / 2:
+def _count_drivers(path: np.ndarray, outlying: np.ndarray) -> int:
+    """Everyone removed up to the last outlier who takes a steep fall with it, since outliers can
+    mask one another, and any further outliers who come next.
+
+    A steep fall alone is no sign of trouble: a real variance QTL rests on its tails too.
+    """
+    count = np.flatnonzero(outlying & (-np.diff(path) >= _steep(path[:-1]))).max(initial=-1) + 1
+    while 0 < count < len(outlying) and outlying[count]:
         count += 1
     return int(count)
+
+
+def _outlying(peak: Peak, genotypes: np.ndarray, removed: np.ndarray) -> np.ndarray:
+    """Whether each, when its turn comes, is unlike the rest of its genotype (a t test of the
+    residual, at 5% over everyone), or has almost nobody to be compared with."""
+    from scipy.special import stdtrit
+
+    fit, left = fit_locus(peak.design, peak.row), np.ones(peak.design.n, bool)
+    residuals = (peak.design.y - fit.fitted) / fit.sd
+    outlying = np.ones(len(removed), bool)
+    for step, row in enumerate(removed):
+        left[row] = False
+        if len(peers := residuals[left & (genotypes == genotypes[row])]) > 2:
+            spread = peers.std(ddof=1) * np.sqrt(1 + 1 / len(peers))
+            limit = stdtrit(len(peers) - 1, 1 - ALPHA / 2 / len(left)) * spread
+            outlying[step] = abs(residuals[row] - peers.mean()) > limit
+    return outlying
 
 
 def _steep(lod: np.ndarray | float) -> np.ndarray:
