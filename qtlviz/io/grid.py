@@ -137,7 +137,8 @@ class Grid:
         return result, [unescaped(text.decode()) for text in known]
 
     def _texts(self, cells: np.ndarray) -> list[str]:
-        data = self.data
-        spans = zip(self.ends[cells].tolist(), self.ends[cells + 1].tolist(), strict=True)
-        texts = [data[before + 1 : end].decode() for before, end in spans]
-        return [unescaped(text) if text[:1] == "'" else text for text in texts]
+        data, starts = self.data, self.ends[cells] + 1
+        spans = zip(starts.tolist(), self.ends[cells + 1].tolist(), strict=True)
+        joined = b"\0".join([data[start:end] for start, end in spans]).decode()
+        texts = joined.split("\0") if len(cells) else []
+        return list(map(unescaped, texts)) if "'" in joined else texts

@@ -35,6 +35,8 @@ class Column:
 
 def decimal_mark(grid: Grid) -> str | None:
     """The decimal mark that a table uses, where some of its cells show it."""
+    if grid.data.startswith(b",") or b"," not in grid.data:
+        return "."  # Commas only separate the cells, if there are any.
     height, width = grid.shape
     edges = np.unique(np.r_[: min(width, 30), max(width - 30, 0) : width])
     top = grid[1 : min(height, 30), :]

@@ -91,11 +91,26 @@ def test_cross_types(kind, generations):
 
 
 @pytest.mark.parametrize(
-    ("kind", "codes"), [("bc", "-01x"), ("bc", "-12x"), ("riself", "-0x1"), ("riself", "-LxZ")]
+    ("kind", "codes"),
+    [
+        ("bc", "-01x"),
+        ("bc", "-12x"),
+        ("riself", "-0x1"),
+        ("riself", "-LxZ"),
+        ("bc", "012x"),
+        ("bc", ["-1", "0", "1"]),
+        ("riself", "01x3"),
+        ("riself", "01x2"),
+    ],
 )
 def test_two_codes_go_by_the_crossovers(kind, codes):
     cross = simulated(kind, 150)
     assert_same(read(rqtl_rows(cross, list(codes))), cross)
+
+
+def test_a_backcross_in_unfamiliar_codes_shows_on_the_x():
+    cross = simulated("bc", x=60)
+    assert_same(read(rqtl_rows(cross, list("-qpr"))), cross)
 
 
 def test_a_given_type_refits_the_codes():

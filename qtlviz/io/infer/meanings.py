@@ -66,6 +66,11 @@ class Sample:
         common = [code for code in self.common if not self._is_failed_call(code)]
         if len(common) > 3 and self._convention(common) is None:
             common = [code for code in common if not self._is_unlinked(code)]
+        elif len(common) == 3 and all(code.isdecimal() for code in common):
+            # 0, 1 and 2 may be an F2's genotypes, or a backcross's and a failed call.
+            ends = {min(common, key=int), max(common, key=int)}
+            failed_end = next((code for code in sorted(ends) if self._is_unlinked(code)), None)
+            common = [code for code in common if code != failed_end]
         failed = dict.fromkeys({*self.common, *MAYBE_NO_CALL} - set(common), MISSING)
         table = self._convention(common)
         table = self._unfamiliar(common) if table is None else self._checked(table, common)
@@ -87,7 +92,8 @@ class Sample:
         if "4" in common and self._together("4", "1") and self._together("4", "2"):
             return None
         if numeric:
-            return max(numeric, key=lambda table: sum(self.share.get(code, 0) for code in table))
+            rare = {code: share for code, share in self.share.items() if code not in self.common}
+            return max(numeric, key=lambda table: sum(rare.get(code, 0) for code in table))
         return conventions.allele_pairs(common)
 
     def _checked(self, table: dict[str, int], common: list[str]) -> dict[str, int]:
@@ -111,13 +117,15 @@ class Sample:
                 self._refuse()
             self._ask(f"The genotype codes are {listing(common, 8)}, which fit no convention.")
         named = next((code for code in common if code in HETEROZYGOTE), None)
+        if males := self._males_homozygote(common):
+            # A backcross's males have it on the X, where they never have the heterozygote.
+            common = [code for code in common if code != males]
+            on_x = self.all[:, self.on_x]
+            theirs = on_x[(on_x == self.number[males]).any(axis=1)]
+            middle = named or min(common, key=lambda code: (theirs == self.number[code]).sum())
+            return self._labelled(common, middle) | {males: BB}
         if len(common) < 3:
-            table = dict.fromkeys(HETEROZYGOTE, AB) | self._labelled(common, named)
-            for code in list(self.number)[:6] if named else ():  # A backcross's males on the X.
-                found = self.all == self.number[code]
-                if code not in table and found[:, self.on_x].sum() > 0.8 * found.sum():
-                    return table | {code: BB}
-            return table
+            return dict.fromkeys(HETEROZYGOTE, AB) | self._labelled(common, named)
         first, second, third = (self.share[code] for code in common)
         middle = named or self._middle(common)
         if middle is None and third < 0.15 and first < 2 * second:
@@ -129,6 +137,14 @@ class Sample:
         if not named:
             self.reading.note(f"The codes are unfamiliar; '{middle}' behaves as the heterozygote.")
         return self._labelled(common, middle)
+
+    def _males_homozygote(self, common: list[str]) -> str | None:
+        """A third code that is found on the X alone."""
+        for code in list(self.number)[:6] if self.on_x.any() and not self.on_x.all() else ():
+            found = self.all == self.number[code]
+            if len({*common, code}) == 3 and found[:, self.on_x].sum() > max(4, 0.9 * found.sum()):
+                return code
+        return None
 
     def _labelled(self, codes: list[str], middle: str | None) -> dict[str, int]:
         homozygotes = sorted(code for code in codes if code != middle)
@@ -158,7 +174,9 @@ class Sample:
     def _is_unlinked(self, code: str) -> bool:
         runs = neighbours.persistence(self.cells, self.groups, _RANKED + 1)
         typical = np.median([runs[self.number[other]] for other in self.common if other != code])
-        return bool(typical > 0.15 and runs[self.number[code]] < typical / 3)
+        chance = 2 / np.sqrt((self.cells == self.number[code]).sum() + 1)
+        own = runs[self.number[code]]
+        return bool(typical > 0.15 and own < typical / 3 and own < typical - chance)
 
     def _together(self, code: str, other: str) -> bool:
         """Whether most markers at which one code is frequent have the other too."""
