@@ -123,7 +123,7 @@ def slider(
 ) -> Component:
     """The action gets the number, continually while it is dragged. `shown` words the value."""
     track = dcc.Input(type="range", value=value, min=low, max=high, step=step)
-    heading = html.Span([label, html.Output(shown or f"{value:g}")], className="label")
+    heading = html.Span([label, html.B(shown or f"{value:g}")], className="label")
     return html.Label([heading, track], className="field slider", **attributes(data_slide=on))
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from qtlviz.analysis.scan import scan
 from qtlviz.analysis.settings import Settings
 from qtlviz.cross.scenarios import scenario
-from qtlviz.ui import registry
+from qtlviz.ui import registry, shell, work
 from qtlviz.ui.jobs import BOARD
 from qtlviz.ui.view import View
 
@@ -16,9 +16,9 @@ _QUIET_SECONDS = 3.0
 
 @cache
 def warm_up() -> None:
-    """Run the opening scan's profiles at once, and a tiny scan by each method when idle."""
-    opening = View.parse("")
-    scan(opening.cross, opening.settings.replace(permutations=0), progress=_ignore)
+    """Draw the opening page while the browser starts, then a tiny scan by each method if idle."""
+    with work.drawing("warm-up", _QUIET_SECONDS):
+        shell.frame(View.parse("permutations=0"))
     _wait_for_quiet()
     registry.import_all()
     cross = scenario("Ia", n=80, spacing=50).cross
