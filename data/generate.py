@@ -40,13 +40,13 @@ def ordinary_qtl(rng: np.random.Generator) -> tuple[qv.Cross, Truth]:
 def variance_qtl(rng: np.random.Generator) -> tuple[qv.Cross, Truth]:
     n = 300
     cross, x = f2(n, [("6", 32.0), ("13", 40.0), ("2", 61.0)], rng)
-    spread = 8 * np.exp(0.4 * x[:, 0])
-    activity = 60 - 6 * cross.is_male + 4 * x[:, 1] + spread * rng.normal(size=n)
+    spread = 8 * np.exp(0.45 * x[:, 0])
+    activity = 60 - 6 * cross.is_male + 3.2 * x[:, 1] + spread * rng.normal(size=n)
     rearing = rng.poisson(np.exp(3.4 + 0.15 * x[:, 2] + rng.normal(0, 0.15, n)))
     return with_traits(cross, activity=activity.round(1), rearing=rearing), {
         "activity": [
-            {"chr": "6", "pos": 32.0, "kind": "variance", "log_sd": 0.4},
-            {"chr": "13", "pos": 40.0, "kind": "mean", "additive": 4.0},
+            {"chr": "6", "pos": 32.0, "kind": "variance", "log_sd": 0.45},
+            {"chr": "13", "pos": 40.0, "kind": "mean", "additive": 3.2},
         ],
         "rearing": [{"chr": "2", "pos": 61.0, "kind": "mean", "additive_on_log_scale": 0.15}],
     }

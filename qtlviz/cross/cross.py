@@ -143,6 +143,7 @@ class Cross:
 
     def with_phenotypes(self, table: pd.DataFrame | pd.Series) -> "Cross":
         """This cross with more columns, joined on the table's index of individual IDs."""
+        read_notes = table.attrs.get("notes", [])
         table = pd.DataFrame(table)
         ids = table.index
         if ids.dtype.kind == "f" and (ids % 1 == 0).all():
@@ -162,7 +163,7 @@ class Cross:
         if not matched.all():
             note += f" These IDs are not in the cross: {listing(table.index[~matched])}."
         joined = pd.concat([self._phenotypes, table.reindex(self.ids)], axis=1)
-        return self.replace(phenotypes=joined, notes=[*self._notes, note])
+        return self.replace(phenotypes=joined, notes=[*self._notes, *read_notes, note])
 
     @cached_property
     def genetic_fingerprint(self) -> str:
