@@ -15,27 +15,39 @@ MOST_PEAKS = 3000
 _MOST_LABELS = 30
 _LONGEST_LABEL = 24
 _FULL_COLOUR = 8.0
+_NO_PEAKS = {"text": "This test has no peak to show", "xref": "paper", "yref": "paper", "y": 0.8}
 _LOG_TICKS = [2, 5, 10, 20, 50, 100, 200, 500, 1000]
 
 
 def heat_map(result: TriageResult, test: str, traits: pd.Index | None = None) -> go.Figure:
-    """The strongest traits' LODs for one test. A cell's y is its row of `similar_together`."""
+    """The strongest traits' LODs for one test. A cell's y is its trait's name."""
     lod, bins = similar_together(result, test, traits), result.layout.bins
     axis = GenomeAxis(result.layout.loci)
     edges = _edges(axis, bins)
     colour = theme.ACCENT if test == "slm" else theme.TEST_COLOURS[test]
     names = [theme.text(name) for name in lod.index]
-    top = max(_FULL_COLOUR, float(np.quantile(lod.max(axis=1), 0.25)) if len(lod) else 0)
+    shade, title, least = lod.to_numpy(np.float32), "LOD", _FULL_COLOUR
+    if result.permuted:
+        # An outlier can raise a trait's LODs everywhere, and its threshold with them.
+        shade = shade / result.thresholds(test, lod.index)[:, None].astype(np.float32)
+        title, least = "LOD ÷<br>threshold", 2.0
+    top = max(least, float(np.quantile(shade.max(axis=1), 0.25)) if len(lod) else 0)
     trace = {
         "type": "heatmap",
         "x": edges,
         "y": names if len(lod) else None,
-        "z": lod.to_numpy(np.float32),
+        "z": shade,
+        "customdata": lod.to_numpy(np.float32),
         "zmin": 0,
         "zmax": top,
-        "colorscale": [[0, theme.PAPER], [0.15, theme.PAPER], [0.8, colour], [1, theme.INK]],
-        "colorbar": {"title": {"text": "LOD"}, "thickness": 10, "len": 0.5, "outlinewidth": 0},
-        "hovertemplate": "%{y}<br>LOD %{z:.1f}<extra></extra>",
+        "colorscale": [[0, theme.PAPER], [0.2, theme.PAPER], [0.8, colour], [1, theme.INK]],
+        "colorbar": {
+            "title": {"text": title, "font": {"size": 11}},
+            "thickness": 10,
+            "len": 0.5,
+            "outlinewidth": 0,
+        },
+        "hovertemplate": "%{y}<br>LOD %{customdata:.1f}<extra></extra>",
     }
     labelled = len(lod) <= _MOST_LABELS
     yaxis: dict[str, Any] = {
@@ -44,6 +56,7 @@ def heat_map(result: TriageResult, test: str, traits: pd.Index | None = None) ->
         "showgrid": False,
         "showticklabels": labelled,
         "ticks": "",
+        "tickfont": {"size": 10},
         "title": {"text": "" if labelled else f"{len(lod):,} traits"},
     }
     if labelled:
@@ -109,6 +122,7 @@ def peak_map(result: TriageResult, test: str) -> go.Figure:
             "range": [0, 1.05 * most],
             "dtick": 1 if most < 5 else None,
         },
+        annotations=[] if len(peaks) else [_NO_PEAKS],
         barmode="overlay",
         shapes=axis.bands(),
     )

@@ -37,7 +37,7 @@ def test_planted_traits_come_first_with_their_labels(result):
     assert set(table.index[table["slm_misses"]]) == {"variance", "classes"}
     assert list(table.index[table["verdict"] == "distinct_classes"]) == ["classes"]
     assert table.at["classes", "verdict_q"] < 0.05
-    assert "In 2, the standard scan misses one. 1 has hidden classes." in result.finding()
+    assert "misses a QTL in 2. Hidden classes show in 1." in result.finding()
 
 
 def test_a_method_that_refuses_a_trait_leaves_the_others_columns(result):

@@ -2,13 +2,13 @@
 
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import pandas as pd
 from cachetools.func import ttl_cache
-from distributed import Client, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from qtlviz.analysis.triage.batch import run_batch
 from qtlviz.analysis.triage.plan import Plan
@@ -46,6 +46,13 @@ def on_cluster(
 
     try:
         yield lambda traits, focus: executor.submit(triage_batch, name, traits, focus), threads
+    except (CancelledError, KilledWorker, OSError, RuntimeError) as error:
+        if client.status == "running" and not isinstance(error, CancelledError | KilledWorker):
+            raise
+        raise InputError(
+            f"The cluster stopped working ({type(error).__name__}: {error}). Check its scheduler "
+            "and its workers' memory, then start the run again: it will carry on."
+        ) from error
     finally:
         executor.shutdown(wait=False)
         with suppress(Exception):  # A cluster that has gone must not hide the reason why.

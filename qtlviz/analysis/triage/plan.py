@@ -163,6 +163,9 @@ class Plan:
         rows.locus[at], rows.lod[at] = self.top(rows, trait, test, best)
         rows.p[at], rows.drawn[at] = p[best], len(runs[best].maxima)
         for region, run in runs.items():
-            if p[region] <= ALPHA:
-                limit = run.threshold(region_alpha(ALPHA, shares[region]))
-                rows.threshold[at][int(region == X_REGION)] = min(limit, run.observed)
+            limit = run.threshold(region_alpha(ALPHA, shares[region]))
+            # An estimate from few permutations must not contradict the p-value.
+            limit = (
+                min(limit, run.observed) if p[region] <= ALPHA else max(limit, run.observed + 1e-6)
+            )
+            rows.threshold[at][int(region == X_REGION)] = limit

@@ -11,7 +11,7 @@ import pandas as pd
 from qtlviz.analysis.settings import Settings
 from qtlviz.analysis.triage.discoveries import FDR, combined_p, q_values
 from qtlviz.analysis.triage.layout import Layout
-from qtlviz.analysis.triage.rows import TESTS, Rows
+from qtlviz.analysis.triage.rows import ALPHA, TESTS, Rows
 from qtlviz.analysis.wording import p_text, place
 from qtlviz.cross.cross import Cross
 from qtlviz.errors import InputError, unknown
@@ -78,7 +78,7 @@ class TriageResult:
             columns["verdict_q"] = np.select(claims, [null_a, both], np.nan)
             columns["null_a_p"], columns["null_a_q"] = rows.verdict_p[done, 0], null_a
         if "slm" in self.settings and len(self.settings) > 1:
-            columns["slm_misses"] = self._missed(columns["q"])
+            columns["slm_misses"] = self._missed() & (overall <= ALPHA)
         columns |= {"flags": words("flags", ""), "reason": words("reason", "")}
         for i, test in enumerate(self.tests):
             peak = {**self.layout.places(locus[:, i]), "lod": lod[:, i], "p": p[:, i]}
@@ -120,6 +120,12 @@ class TriageResult:
         rows = self._names.get_indexer(traits)
         return self.rows.profile[rows, self.tests.index(test)].astype(float)
 
+    def thresholds(self, test: str, traits: pd.Index) -> np.ndarray:
+        """Each trait's 5% LOD, on the autosomes if they were scanned. It is rough for a trait
+        whose permutations stopped early, and infinite without any."""
+        region = int(self.layout.on_x.all())
+        return self.rows.threshold[self._names.get_indexer(traits), self.tests.index(test), region]
+
     def summit(self, trait: str, test: str, chromosome: str) -> float:
         """Where on a chromosome a trait's test is highest, in cM."""
         loci = self.layout.loci
@@ -152,18 +158,19 @@ class TriageResult:
                 "Permutations are needed to say what is significant."
             )
         rate = f"at a false-discovery rate of {FDR:.0%}"
-        if not (found := int((table["q"] <= FDR).sum())):
-            return (
+        found = int((table["q"] <= FDR).sum())
+        sentence = f"{found:,} of {total} {'have' if found > 1 else 'has'} a QTL, {rate}."
+        if not found:
+            sentence = (
                 f"No QTL is significant among {total}, {rate}. "
                 f"The best is for {best} (genome-wide {p_text(top['p'])})."
             )
-        sentence = f"{found:,} of {total} {'have' if found > 1 else 'has'} a QTL, {rate}."
         if missed := int(np.sum(table.get("slm_misses", 0))):
-            sentence += f" In {missed:,}, the standard scan misses one."
+            sentence += f" The standard scan misses a QTL in {missed:,}."
         if "verdict" in table:
             classes = (table["verdict_q"] <= FDR) & (table["verdict"] == "distinct_classes")
             if count := int(classes.sum()):
-                sentence += f" {count:,} {'have' if count > 1 else 'has'} hidden classes."
+                sentence += f" Hidden classes show in {count:,}."
         return sentence
 
     def plot(self, test: str | None = None, **options: Any) -> "go.Figure":
@@ -180,15 +187,15 @@ class TriageResult:
     def _q(self) -> np.ndarray:
         return np.column_stack([q_values(p) for p in self.rows.p[self.finished].T])
 
-    def _missed(self, q: np.ndarray) -> np.ndarray:
-        """Where another test of a discovered trait has its peak on a chromosome on which the
-        standard scan finds nothing. The standard scan is the first test."""
+    def _missed(self) -> np.ndarray:
+        """Where another test has a discovery on a chromosome on which the standard scan finds
+        nothing. The standard scan is the first test."""
         rows, done = self.rows, self.finished
         limits = rows.threshold[done, 0][:, self.layout.on_x.astype(int)]
         chromosomes = self.layout.chromosome_of(rows.locus[done, 1:])
         seen = np.take_along_axis(rows.summit_lod[done, 0] >= limits, chromosomes, axis=1)
         found = self._q[:, 1:] <= FDR
-        return (q <= FDR) & (found & ~seen).any(axis=1)
+        return np.count_nonzero(found & ~seen, axis=1) > 0
 
     def __repr__(self) -> str:
         return f"Triage of {len(self.traits):,} traits\n{self.finding()}"

@@ -24,7 +24,7 @@ class Rows:
     drawn: np.ndarray
     """[traits, tests] the number of permutations behind `p`."""
     threshold: np.ndarray
-    """[traits, tests, 2] the 5% LOD on the autosomes and X; infinite where no peak passes it."""
+    """[traits, tests, 2] the 5% LOD on the autosomes and X, or infinity without permutations."""
     summit: np.ndarray
     """[traits, tests, chromosomes] each chromosome's highest locus."""
     summit_lod: np.ndarray

@@ -62,7 +62,8 @@ def grid_card(view: View, result: TriageResult) -> Component:
         narrowing.controls(result),
         html.Div(body, className="traits"),
         html.Div([_picks(view, result), _pager(first, len(rows))], className="under"),
-        note="Click a row to open its scan at the peak, or tick several to overlay them.",
+        note="Click a row to open its scan at the peak, or tick several to overlay them."
+        + " Under each test is its genome-wide p." * (result.permuted and len(result.tests) > 1),
         tools=[csv_button("triage", result.table)],
     )
 
