@@ -11,6 +11,8 @@ from qtlviz.figures import theme
 
 CONFIDENT = 0.8
 """A genotype less probable than this is drawn as an open circle."""
+# Neighbouring genotypes often lie close together, so their labels point different ways.
+_CORNERS = ("top left", "bottom right", "top right")
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "x", "star")
 
 
@@ -95,8 +97,8 @@ def mean_sd_figure(locus: AtLocus) -> go.Figure:
                 **{"x": part["mean"], "y": part["sd"], "customdata": part["n"]},
                 "mode": "lines+markers+text",
                 "name": theme.text(group),
-                "text": [f" {theme.text(name)}" for name in part["genotype"]],
-                "textposition": "top right",
+                "text": [f" {theme.text(name)} " for name in part["genotype"]],
+                "textposition": [_CORNERS[i % len(_CORNERS)] for i in range(len(part))],
                 "textfont": {"color": theme.INK, "size": 11},
                 "cliponaxis": False,
                 "line": {"color": theme.translucent(colour, 0.45), "width": 1, "dash": "dot"},

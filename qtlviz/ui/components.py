@@ -18,7 +18,7 @@ def headline(sentence: Any, *details: Any) -> Component:
     Of several sentences, only the first is stressed.
     """
     if isinstance(sentence, str):
-        first, *rest = re.split(r"(?<=\.)(?= [A-Z])", sentence, maxsplit=1)
+        first, *rest = re.split(r"(?<=\. )(?=[A-Z])", sentence, maxsplit=1)
         sentence = [first, *map(html.Span, rest)]
     below = html.Div(list(details), className="details") if details else None
     return html.Header([html.H1(sentence), below], className="headline")
