@@ -33,8 +33,12 @@ class Scores:
 
     @classmethod
     def joined(cls, parts: list["Scores"]) -> "Scores":
-        fields = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*(None if values[0] is None else np.concatenate(values) for values in fields))
+        solutions = [part.solutions for part in parts if part.solutions is not None]
+        return cls(
+            np.concatenate([part.loci for part in parts]),
+            np.concatenate([part.glod for part in parts]),
+            np.concatenate(solutions) if solutions else None,
+        )
 
 
 class Grid:
@@ -114,7 +118,7 @@ class Grid:
             tops = tops[np.argsort(-loglik[tops], kind="stable")]
             wanted[self.neighbours[:, tops[:climbed]]] = True
         glod = (loglik[tops] - mixture.null.two_class[0]) / LN10
-        return tops, glod, np.array([solutions[anchor] for anchor in tops])
+        return tops, glod, np.array([solutions[anchor] for anchor in tops.tolist()])
 
 
 class Grids:

@@ -4,6 +4,7 @@ All are in units of the residual SD after the covariates. They were picked, one 
 how often they led to a maximum that the others missed.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -41,7 +42,7 @@ def parts(solution: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return solution[..., :-2], solution[..., -2:-1], solution[..., -1:]
 
 
-def shaped(shapes: list[tuple[float, ...]] | np.ndarray, along: np.ndarray) -> np.ndarray:
+def shaped(shapes: Sequence[tuple[float, ...]] | np.ndarray, along: np.ndarray) -> np.ndarray:
     """Starts [S, 2, n + 2] whose classes differ by multiples of along [n] or [S, n]."""
     share, distance, *sds = np.transpose(shapes)
     starts = np.empty((len(share), 2, along.shape[-1] + 2))
@@ -60,7 +61,7 @@ def null_starts(basis: np.ndarray) -> np.ndarray:
     """Splits by level, by spread, and by the sign of trait x column for rows of basis [p, n]."""
     splits = [(share, 1.5, 0.75, 0.75) for share in (0.15, 0.5, 0.85)]
     by_column = [shaped(splits, column) for column in basis[1:][-_MOST_SPLIT_COLUMNS:]]
-    return np.concatenate([shaped(list(_SHAPES), basis[0]), *by_column])
+    return np.concatenate([shaped(_SHAPES, basis[0]), *by_column])
 
 
 def scattered_starts(basis: np.ndarray, count: int) -> np.ndarray:
@@ -81,4 +82,4 @@ def locus_starts(nulls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @lru_cache(8)
 def _split_starts(n: int) -> tuple[np.ndarray, np.ndarray]:
     shapes, splits = zip(*_SPLITS, strict=True)
-    return shaped(list(shapes), np.ones(n)), np.array(splits)
+    return shaped(shapes, np.ones(n)), np.array(splits)
