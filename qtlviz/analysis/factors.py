@@ -98,7 +98,7 @@ class FactorSearch:
 
 def search_factors(
     result: LcqtlResult,
-    candidates: Candidates: TypeAlias = None,
+    candidates: Candidates = None,
     *,
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
