@@ -17,7 +17,7 @@ def served(private_home, tmp_path_factory):
     cross = cross.replace(phenotypes=cross.phenotypes.rename(columns={"gene40": ODD}))
     path = tmp_path_factory.mktemp("triage") / "genes.csv"
     qv.write_csv(with_traits(cross, flat=[2.5] * 150, batch=[1, 2, 3] * 50), path)
-    with Server(path) as server:
+    with Server(path, QTLVIZ_THREADS=1) as server:
         yield server
 
 
@@ -94,3 +94,12 @@ def test_the_maps_and_ticks_open_scans(new_tab, served):
     tab.press(f"Overlay {first}").press(f"Overlay {second}").press("Overlay in one scan")
     assert (tab.view["trait"], tab.view["overlay"]) == ([first], [second])
     assert {first, second} <= set(tab.traces("scan"))
+
+
+def test_numbered_traits_are_found_by_their_descriptions(tab, shared):
+    tab.open(cross="published:bxd", page="triage").type("Only traits", "cerebellum")
+    tab.page.get_by_role("button", name="Scan ").click()
+    tab.settle().type("Find a trait", "volume")
+    described = tab.page.locator(".traits .named small").all_inner_texts()
+    assert described
+    assert all("cerebellum" in text.lower() and "volume" in text.lower() for text in described)

@@ -84,6 +84,8 @@ class TriageResult:
             peak = {**self.layout.places(locus[:, i]), "lod": lod[:, i], "p": p[:, i]}
             peak |= {"q": self._q[:, i], "permutations": rows.drawn[done, i]}
             columns |= {f"{test}_{name}": values for name, values in peak.items()}
+        if described := self.cross.descriptions:
+            columns["description"] = [described.get(name, "") for name in self._names[done]]
         table = pd.DataFrame(columns).set_axis(self._names[done])
         return table.iloc[np.lexsort((-lod[best], overall))]
 

@@ -41,7 +41,7 @@ def narrow(view: View, name: str, value: Any) -> View:
 class Narrowing:
     show: str
     find: str
-    """Words that a trait's name must hold."""
+    """Words that a trait's name or description must hold."""
     peak: tuple[str, int] | None
     """A test, and the bin in which it must have a peak."""
 
@@ -58,7 +58,10 @@ class Narrowing:
         table = result.table
         keep = np.array(_FILTERS[self.show][2](table))
         for word in self.find.split():
-            keep &= table.index.str.contains(word, case=False, regex=False)
+            text = (
+                table.index + " " + table["description"] if "description" in table else table.index
+            )
+            keep &= np.asarray(text.str.contains(word, case=False, regex=False))
         if self.peak:
             peaks = result.peaks()
             there = (peaks["test"] == self.peak[0]) & (peaks["bin"] == self.peak[1])

@@ -137,7 +137,9 @@ def _tick(trait: str, picked: list[str]) -> Component:
 
 
 def _name(record: dict[str, Any]) -> Component:
-    return html.Span(record["trait"], className="name", title=record["trait"])
+    about = record.get("description")
+    name = html.Span(record["trait"], className="name", title=record["trait"])
+    return html.Div([name, html.Small(about, title=about) if about else None], className="named")
 
 
 def _peak(record: dict[str, Any]) -> Any:

@@ -51,14 +51,17 @@ def stop(view: View) -> None:
 
 
 def matching(cross: Cross, words: str) -> list[str] | None:
-    """The traits whose names hold any of these comma-separated words, or None for all.
-    Any other column needs its whole name."""
+    """The traits whose names or descriptions hold any of these comma-separated words, or None
+    for all. Any other column needs its whole name."""
     wanted = [word.strip().casefold() for word in words.split(",") if word.strip()]
     if not wanted:
         return None
     columns = trait_columns(cross)
     named = [name for name in columns.left_out if name.casefold() in wanted]
-    return [name for name in columns.traits if any(w in name.casefold() for w in wanted)] + named
+    texts = (
+        (name, f"{name} {cross.descriptions.get(name, '')}".casefold()) for name in columns.traits
+    )
+    return [name for name, text in texts if any(word in text for word in wanted)] + named
 
 
 def arguments(cross: Cross, text: str) -> dict[str, Any]:
