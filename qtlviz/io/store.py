@@ -24,6 +24,7 @@ import pandas as pd
 from qtlviz.cross.cross import Cross, hash_frame
 from qtlviz.errors import InputError
 from qtlviz.io import archive
+from qtlviz.io.reading import counted
 from qtlviz.io.sources import Upload
 from qtlviz.runtime.folders import store_folder
 
@@ -65,7 +66,7 @@ def save_cross(cross: Cross, files: Sequence[Upload], options: Mapping[str, Any]
 
 def save_table(table: pd.DataFrame, file: Upload) -> Entry:
     """Keep a table of more phenotypes, indexed by ID, with the file that it was read from."""
-    summary = f"{len(table):,} individuals, {table.shape[1]:,} columns"
+    summary = f"{len(table):,} individuals, {counted(table.shape[1], 'column')}"
     hash_frame(digest := hashlib.sha256(), table)
     data = digest.hexdigest()
     facts = {"kind": "table", "name": file.name, "summary": summary, "options": {}, "data": data}
