@@ -2,11 +2,12 @@
 
     python -m benchmarks.calibrate_dglm [--traits 500]
 
-Each trait has a cross of its own: an F2 of both sexes and directions on the mouse map with its X.
+The traits take turns among 25 crosses: F2s of both sexes and directions on the mouse map.
 """
 
 import argparse
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from scipy.stats import binom
 
 import qtlviz as qv
 from benchmarks.resumable import run_cases
+from qtlviz.analysis import slm
+from qtlviz.analysis.design import Design, prepare
+from qtlviz.analysis.dglm import region_scans
 from qtlviz.cross.simulate import (
     MOUSE_LENGTHS,
     MOUSE_X_LENGTH,
@@ -22,10 +26,12 @@ from qtlviz.cross.simulate import (
     simulate_genotypes,
     with_traits,
 )
+from qtlviz.stats.significance import Tail, region_alpha
 
 INDIVIDUALS, SPACING, PERMUTATIONS = 300, 20.0, 200
 QTL = ("1", 40.0)
 ALPHA = 0.05
+CROSSES = 25
 TESTS = ("slm", "mqtl", "vqtl", "mvqtl")
 
 Trait = Callable[[np.random.Generator, np.ndarray, np.ndarray], np.ndarray]
@@ -48,57 +54,92 @@ ONE_QTL: dict[str, Trait] = {
 CASES = NO_QTL | ONE_QTL
 
 
-def measure(
-    case: str,
-    seed: int,
-    lengths: tuple[float, ...] = MOUSE_LENGTHS,
-    permutations: int = PERMUTATIONS,
-) -> dict[str, Any]:
-    """Each test's smallest genome-wide p, and what was found on the QTL's chromosome."""
-    rng = np.random.default_rng([seed, list(CASES).index(case)])
+@cache
+def genotypes(number: int, lengths: tuple[float, ...]) -> tuple[qv.Cross, np.ndarray]:
+    markers = even_map(lengths, SPACING, MOUSE_X_LENGTH)
+    cross, x = simulate_genotypes(INDIVIDUALS, "f2", markers, [QTL], seed=number, reverse_share=0.5)
+    return cross, x[:, 0]
+
+
+def simulate(case: str, seed: int, lengths: tuple[float, ...]) -> tuple[qv.Cross, qv.Settings]:
+    cross, x = genotypes(seed % CROSSES, lengths)
+    y = CASES[case](np.random.default_rng([seed, list(CASES).index(case)]), x, cross.is_male)
+    family = "poisson" if case.startswith("low-count") else "gaussian"
+    settings = qv.Settings("y", "dglm", family=family, step=0, permutations=PERMUTATIONS, seed=seed)
+    return with_traits(cross, y=y), settings
+
+
+def significant(design: Design, tests: tuple[str, ...]) -> dict[str, bool]:
+    """Whether each test passes its threshold in each region, as a whole scan would say.
+
+    To save time, a test is given up once several of its first permutations have beaten it.
+    """
+    found = {}
+    for scan in region_scans(design):
+        region = scan.region
+        level = region_alpha(ALPHA, region.length / sum(r.length for r in design.regions))
+        for test in tests:
+            if test == "slm":
+                lod = slm.regression(design, region).lod(region.genotypes).max()
+            else:
+                lod = np.nanmax(scan.lod[test])
+            for count in (10, 50, region.permutations):
+                if test == "slm":
+                    maxima = slm.permuted_maxima(design, region, 0, count)
+                else:
+                    maxima = scan.maxima(0, count, [test])[test]
+                if hopeless := np.sum(maxima >= lod) > binom_limit(count, level):
+                    break
+            found[f"{test} {region.name}"] = not hopeless and Tail(maxima).p(lod) <= level
+    return found
+
+
+@cache
+def binom_limit(count: int, level: float) -> float:
+    return binom.isf(1e-4, count, level)
+
+
+def measure(case: str, seed: int, lengths: tuple[float, ...] = MOUSE_LENGTHS) -> dict[str, Any]:
+    """Which tests are significant where, or what is found on the QTL's chromosome, or both."""
+    cross, settings = simulate(case, seed, lengths)
+    if case in NO_QTL:
+        return significant(prepare(cross, settings), TESTS)
     # The X has a part in the error rates, but none in the kind of an autosomal peak.
-    markers = even_map(lengths, SPACING, 0 if case.endswith("mean QTL") else MOUSE_X_LENGTH)
-    cross, x = simulate_genotypes(INDIVIDUALS, "f2", markers, [QTL], seed=rng, reverse_share=0.5)
-    result = qv.scan_dglm(
-        with_traits(cross, y=CASES[case](rng, x[:, 0], cross.is_male)),
-        "y",
-        family="poisson" if case.startswith("low-count") else "gaussian",
-        step=0,
-        permutations=permutations,
-        seed=seed,
-    )
-    p, peaks = result.p_genome(), result.peaks(ALPHA)
+    result = qv.scan(cross, settings.replace(chromosomes=cross.chromosomes[:-1], permutations=100))
+    peaks = result.peaks(ALPHA)
     here = peaks[peaks["chr"] == QTL[0]]
     return {
-        **{test: p[test].min() for test in TESTS},
-        **{f"{test} on X": (p.loc[p["chr"] == "X", test] <= ALPHA).any() for test in TESTS},
-        "mqtl at QTL": (here["test"] == "mqtl").any(),
-        "vqtl at QTL": (here["test"] == "vqtl").any(),
+        **(significant(prepare(cross, settings), ("mqtl",)) if case == "variance QTL" else {}),
+        "vqtl found": (here["test"] == "vqtl").any(),
         "kind has variance": here["kind"].str.contains("variance").any(),
-        "unconverged": result.unconverged,
     }
 
 
+def rates(rows: pd.DataFrame) -> pd.DataFrame:
+    """The share of each case's traits for each outcome. A test's own column is genome-wide."""
+    outcomes = rows.drop(columns=["case", "seed"]).astype(float)
+    for test in TESTS:
+        if f"{test} x" in outcomes:
+            outcomes[test] = outcomes[[f"{test} autosome", f"{test} x"]].max(axis=1)
+    return outcomes.groupby(rows["case"], sort=False).mean()
+
+
 def report(rows: pd.DataFrame) -> str:
-    traits = rows["seed"].nunique()
+    traits, table = rows["case"].value_counts().min(), rates(rows)
     low, high = np.array(binom.interval(0.95, traits, ALPHA)) / traits
-    rates = (rows[list(TESTS)] <= ALPHA).groupby(rows["case"], sort=False).mean()
-    by_case = rows.drop(columns="seed").groupby("case", sort=False).mean()
-    kinds = by_case.loc[list(ONE_QTL), ["mqtl at QTL", "vqtl at QTL", "kind has variance"]]
-    on_x = rows.loc[rows["case"].isin(NO_QTL), [f"{test} on X" for test in TESTS]].mean()
+    on_x = table.loc[list(NO_QTL), [f"{test} x" for test in TESTS]].mean()
     share = MOUSE_X_LENGTH / (MOUSE_X_LENGTH + sum(MOUSE_LENGTHS))
-    percent = {"float_format": "{:.1%}".format}
+    percent = {"float_format": "{:.1%}".format, "na_rep": "-"}
     return "\n\n".join(
         [
-            f"{traits} traits a case, F2 of {INDIVIDUALS}, a marker every {SPACING:g} cM, "
-            f"{PERMUTATIONS} permutations. Loci that did not converge: {rows['unconverged'].sum()}.",
-            f"Genome-wide false positives (95% of true 5% rates fall in {low:.1%} to {high:.1%}):",
-            rates.loc[list(NO_QTL)].to_string(**percent),
-            f"mqtl, with a pure variance QTL: {rates.at['variance QTL', 'mqtl']:.1%}",
-            f"On the X alone, over all those cases (its share is {ALPHA * share:.2%}):",
+            f"{traits} traits a case, F2 of {INDIVIDUALS}, a marker every {SPACING:g} cM.",
+            f"Genome-wide false positives, with {PERMUTATIONS} permutations "
+            f"(a true 5% gives {low:.1%} to {high:.1%}, 19 times in 20):",
+            table.loc[[*NO_QTL, "variance QTL"], list(TESTS)].to_string(**percent),
+            f"On the X alone, over the cases with no QTL (its share is {ALPHA * share:.2%}):",
             on_x.to_string(float_format="{:.2%}".format),
-            "On the chromosome of the QTL:",
-            kinds.to_string(**percent),
+            "On the chromosome of the QTL, with 100 permutations of the autosomes:",
+            table.loc[list(ONE_QTL), ["vqtl found", "kind has variance"]].to_string(**percent),
         ]
     )
 

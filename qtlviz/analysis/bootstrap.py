@@ -30,7 +30,7 @@ def bootstrap_positions(
     """
     region, span = chromosome_span(design, chromosome)
     pos = design.loci["pos"].to_numpy()[region.rows[span]]
-    curve = _curve(design, region, region.genotypes[span], test)
+    curve = resampled_curve(design, region, region.genotypes[span], test)
 
     def peak(number: int) -> float:
         rng = np.random.default_rng([design.settings.seed, number])
@@ -46,7 +46,7 @@ def bootstrap_positions(
     return positions[~np.isnan(positions)]
 
 
-def _curve(
+def resampled_curve(
     design: Design, region: Region, genotypes: np.ndarray, test: str
 ) -> Callable[[np.ndarray], np.ndarray]:
     """The test's LOD curve as a function of how often each individual is drawn."""

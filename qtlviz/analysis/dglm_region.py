@@ -1,6 +1,7 @@
 """The mean-variance tests on one region of a design: its profiles, then any of its permutations."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,10 +15,13 @@ from qtlviz.stats.dglm_groups import SMALLEST_GROUP, TIED_SHARE
 from qtlviz.stats.dglm_scan import TESTS, MeanVarianceScan
 from qtlviz.stats.resampling import permutations
 
-_FIT_WORK_A_TASK = 8_000_000
-_PERMUTED_WORK_A_TASK = 400_000_000
-"""In individuals x loci x coefficients squared: hundredths of a second, so Cancel is prompt."""
-_BATCH = 64
+_WORK_A_TASK = 60_000_000
+"""In fits x individuals x coefficients squared: hundredths of a second, so Cancel is prompt."""
+_SCORES_A_TASK = 8_000_000
+"""In loci x permutations x individuals."""
+_SCORES_AT_ONCE = 1_500_000
+"""In loci x permutations."""
+_BLOCK = 32
 _MOST_FAILED = 0.1
 
 
@@ -32,7 +36,7 @@ class RegionScan:
         """How many of the permutations' fits have not converged."""
         self._cost = design.n * model.size**2
         if model.null.converged:
-            parts = pool.chunks(len(region.rows), _FIT_WORK_A_TASK // self._cost)
+            parts = pool.chunks(len(region.rows), _WORK_A_TASK // (6 * self._cost))
             pool.run(model.fit, parts, monitor)
         self.lod = dict(zip(TESTS, model.lod, strict=True))
         if region.name != X_REGION and np.isnan(model.lod).any(axis=0).mean() > _MOST_FAILED:
@@ -50,28 +54,31 @@ class RegionScan:
 
         A test shuffles the genotypes only in the submodels that it is about.
         """
-        design, count, monitor = self.design, len(self.region.rows), monitor or Monitor()
-        # A task takes enough permutations to pay for laying out its loci.
-        loci = min(count, max(32, _PERMUTED_WORK_A_TASK // (self._cost * _BATCH) // 32 * 32))
-        batch = int(np.clip(_PERMUTED_WORK_A_TASK // (self._cost * loci), 4, 4 * _BATCH))
-        maxima = {test: np.zeros(stop - start) for test in tests}
-
-        def raise_batch(task: tuple[slice, slice]) -> int:
-            part, rows = task
+        monitor, design, loci = monitor or Monitor(), self.design, len(self.region.rows)
+        size = min(_SCORES_AT_ONCE // loci, _SCORES_A_TASK // (_BLOCK * design.n))
+        maxima = {test: np.empty(stop - start) for test in tests}
+        for rows in pool.chunks(stop - start, size):
             first, last = start + rows.start, start + rows.stop
             orders = permutations(design.strata, design.settings.seed, first, last)
-            failures = 0
-            for test, values in maxima.items():
-                values[rows], failed = self.model.maxima(test, orders, part, values[rows])
-                failures += failed
-            return failures
-
-        # Parts go in turn, since the maximum so far rules out most loci of the next.
-        for part in pool.chunks(count, loci):
-            tasks = [(part, rows) for rows in pool.chunks(stop - start, batch)]
-            share = monitor.part(part.start / count, part.stop / count)
-            self.failures += sum(pool.run(raise_batch, tasks, share))
+            batch = monitor.part(rows.start / (stop - start), rows.stop / (stop - start))
+            for index, test in enumerate(tests):
+                part = batch.part(index / len(tests), (index + 1) / len(tests))
+                maxima[test][rows] = self._highest(test, orders, part)
         return maxima
+
+    def _highest(self, test: str, orders: np.ndarray, monitor: Monitor) -> np.ndarray:
+        model, loci = self.model, len(self.region.rows)
+        parts = pool.chunks(loci, _BLOCK * max(1, _SCORES_A_TASK // (_BLOCK * orders.size)))
+        scoring = monitor.part(0, 0.3)
+        ceilings = np.dstack(pool.run(partial(model.ceilings, test, orders), parts, scoring))
+        size = _WORK_A_TASK / (self._cost * (5 + loci * model.fitted_share))
+        found = pool.run(
+            lambda rows: model.maxima(test, orders[rows], ceilings[:, rows]),
+            pool.chunks(len(orders), int(size)),
+            monitor.part(0.3, 1),
+        )
+        self.failures += sum(failures for _, failures in found)
+        return np.concatenate([values for values, _ in found])
 
 
 def region_model(design: Design, region: Region, genotypes: np.ndarray) -> MeanVarianceScan:

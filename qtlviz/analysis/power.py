@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ CROSS_TYPES = ("f2", "bc", "riself", "risib", "dh", "haploid")
 SIZE_RANGE = (20, 20_000)
 MAX_SIMULATIONS = 100_000
 _MOST_SIZES = 50
+_ROUND_SIZES = (20, 30, 40, 50, 75, 100, 150, 200, 250, 300, 400, 500, 700, 1000, 1400, 2000)
+_SIZES_SHOWN = 9
 _INDIVIDUALS_A_TASK = 25_000
 
 
@@ -78,7 +81,9 @@ class PowerCurve:
             return None
         last = int(np.argmax(reached >= power))
         step = slice(max(last - 1, 0), last + 1)
-        return math.ceil(np.interp(power, reached[step], n[step]))
+        # Power's probit is close to a straight line in the root of n.
+        probits = [NormalDist().inv_cdf(p) for p in np.clip([power, *reached[step]], 0.001, 0.999)]
+        return math.ceil(np.interp(probits[0], probits[1:], np.sqrt(n[step])) ** 2 - 1e-6)
 
 
 def power_curve(
@@ -150,12 +155,12 @@ def estimated_model(design: Design, locus: int) -> QtlModel:
     region = design.at(locus)[0]
     male = np.zeros(design.n) if cross.is_male is None else cross.is_male[design.rows] * 1.0
     by_genotype, by_sex = [], []
+    variance = fit.variance_design[:, : region.variance.shape[1]]
     for values, null, coefficients in (
         (fit.fitted, region.mean, fit.mean_coefficients),
-        (np.log(fit.dispersion), fit.variance_design, fit.variance_coefficients),
+        (np.log(fit.dispersion), variance, fit.variance_coefficients),
     ):
-        count = null.shape[1] if null is region.mean else region.variance.shape[1]
-        covariates = null[:, :count] @ np.nan_to_num(coefficients[:count])
+        covariates = null @ np.nan_to_num(coefficients[: null.shape[1]])
         qtl = np.linalg.lstsq(chances, values - covariates, rcond=1e-3)[0]
         sex = np.polyfit(male, covariates, 1)[0] if np.ptp(male) else 0.0
         by_genotype.append(qtl + covariates.mean() + sex * (0.5 - male.mean()))
@@ -188,8 +193,8 @@ def _spanning_sizes(model: QtlModel) -> list[int]:
     joint = np.log(overall) - shares @ np.log(variances)
     standard = np.log(overall / (shares @ variances))
     largest = min(30 / max(standard, 1e-9), 90 / max(joint, 1e-9))
-    step = next((s for s in (10, 20, 25, 50, 100, 200) if 8 * s >= largest), 250)
-    return [n for n in range(step, 9 * step, step) if n >= SIZE_RANGE[0]]
+    top = np.searchsorted(_ROUND_SIZES, largest).clip(_SIZES_SHOWN - 1, len(_ROUND_SIZES) - 1)
+    return list(_ROUND_SIZES[top - _SIZES_SHOWN + 1 : top + 1])
 
 
 def _numbers(name: str, values: Any, count: int, above: float) -> tuple[float, ...]:

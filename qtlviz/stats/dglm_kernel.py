@@ -7,13 +7,18 @@ import numpy as np
 from qtlviz.stats.dglm_groups import degenerate_group, pool_group
 from qtlviz.stats.dglm_newton import BEATEN, COLLAPSED, COLUMNS, CONVERGED, Work, climb
 from qtlviz.stats.jit import kernel
+from qtlviz.stats.lanes import store, width, zeros
 
 MQTL, VQTL, MVQTL, FULL = range(4)
 """The tests, which also number their null models, and the model with every term."""
-_TOLERANCE = 1e-5
+MQTL_WHOLE = 4
+"""mqtl with the genotypes shuffled in both submodels, so that its null is fitted anew."""
+_TOLERANCE = 1e-4
 """The last step's gain is added without checking it, which leaves an error far below this."""
-_SMOOTH = 3.5
-"""Where more caution is called for, there may be several maxima, so a fit starts from the null."""
+_SMOOTH = 2.5
+"""With more slack than this there may be several maxima, so neighbours are not trusted."""
+_DRIFT = 1.5
+"""The share of its slack by which a score's error can change, for each unit of `Loci.along`."""
 
 
 class Loci(NamedTuple):
@@ -26,6 +31,8 @@ class Loci(NamedTuple):
     mean_by: np.ndarray
     """[r, n] what multiplies each genotype column: ones, then the interactive covariates."""
     variance_by: np.ndarray
+    along: np.ndarray
+    """[L] the summed relative changes in the genotype columns since the first locus."""
     identity: np.ndarray
     """[n] the order that permutes nothing."""
     tied: bool
@@ -38,17 +45,29 @@ class Loci(NamedTuple):
     """[4, L] their objectives, NaN where a fit did not converge."""
 
 
-@kernel(inline=True)
+@kernel
 def _place(
     table: np.ndarray, stop: int, columns: np.ndarray, by: np.ndarray, order: np.ndarray
 ) -> None:
     """Fill the design rows that end at `stop` with columns[:, order] times each row of `by`."""
-    first = COLUMNS + stop - len(columns) * len(by)
-    for j in range(len(by)):
-        for k in range(len(columns)):
-            row, column, multiplier = table[first + j * len(columns) + k], columns[k], by[j]
+    count = len(columns)
+    first = COLUMNS + stop - count * len(by)
+    for k in range(count):
+        row, column = table[first + k], columns[k]
+        for i in range(len(order)):
+            row[i] = column[np.uint32(order[i])]
+        for j in range(1, len(by)):
+            product, multiplier = table[first + j * count + k], by[j]
             for i in range(len(order)):
-                row[i] = column[np.uint32(order[i])] * multiplier[i]
+                product[i] = row[i] * multiplier[i]
+
+
+@kernel
+def _clear(table: np.ndarray, stop: int, count: int) -> None:
+    """Take the `count` design rows that end at `stop` out of the model."""
+    for row in range(COLUMNS + stop - count, COLUMNS + stop):
+        for i in range(0, table.shape[1], width(table)):
+            store(table, row, i, zeros(table))
 
 
 @kernel
@@ -106,11 +125,10 @@ def fit_observed(work: Work, loci: Loci, start: int, stop: int) -> None:
             if stage == 3 and not loci.values[MQTL, locus] > loci.values[FULL, locus]:
                 break
             arrange(work, loci, locus, np.intp(VQTL if stage < 2 else MQTL), loci.identity)
-            if model != FULL:
-                end = size if model == VQTL else work.means
-                for j in range(end - (variance_columns if model == VQTL else mean_columns), end):
-                    for i in range(work.n):
-                        table[COLUMNS + j, i] = 0.0
+            if model == VQTL:
+                _clear(table, size, variance_columns)
+            elif model == MQTL:
+                _clear(table, work.means, mean_columns)
             pooled = loci.pooled[locus][0 if stage == 1 else variance_columns :]
             value, status = _guarded_climb(work, loci.tied, -np.inf, 0.0, pooled)
             loci.values[model, locus] = value if status == CONVERGED else np.nan
@@ -124,46 +142,64 @@ def fit_observed(work: Work, loci: Loci, start: int, stop: int) -> None:
 def raise_maxima(
     work: Work,
     loci: Loci,
-    start: int,
     test: int,
     orders: np.ndarray,
     ceilings: np.ndarray,
-    caution: np.ndarray,
+    least: np.ndarray,
+    slack: np.ndarray,
     pooled: np.ndarray,
     maxima: np.ndarray,
 ) -> int:
     """Raise maxima [P] to the highest likelihood ratio statistic under each of orders [P, n].
 
-    ceilings [P, loci] caps the statistic at the loci from `start` on, so only those that could
-    beat the best so far are fitted; an infinite one asks for a whole fit from the null.
+    ceilings [P, L], which are (score + least [L]) x slack [L], cap the statistics. Only loci that
+    could beat the best so far are fitted, outwards from the highest. Each fit shows how far off
+    its score was, which lowers its neighbours' ceilings. An infinite ceiling asks for a whole fit.
     Returns how many fits did not converge.
     """
-    coefficients, count, failures = work.coefficients, ceilings.shape[1], 0
+    table, coefficients, count, failures = work.table, work.coefficients, ceilings.shape[1], 0
+    scheme = np.intp(MVQTL) if test == MQTL_WHOLE else test
+    # A spare row carries the last fit's departure from its null, to start the next.
+    carried = work.factor[len(coefficients)]
     for p in range(len(orders)):
         top = 0
-        for index in range(count):
-            if ceilings[p, index] > ceilings[p, top]:
-                top = index
-        neighbour = -2
+        for locus in range(count):
+            if ceilings[p, locus] > ceilings[p, top]:
+                top = locus
+        last = top
+        reached = top_reached = np.nan  # The share of its ceiling, where neighbours can trust it.
         for turn in range(count):
-            index = (top + turn) % count
-            locus = start + index
-            null = loci.values[test, locus]
-            if not ceilings[p, index] > maxima[p] or np.isnan(null):
+            locus = top + turn if top + turn < count else count - 1 - turn
+            if locus == top - 1:
+                last, reached = top, top_reached
+            ceiling, null = ceilings[p, locus], loci.values[scheme, locus]
+            if not ceiling > maxima[p] or np.isnan(null):
                 continue
-            screened = ceilings[p, index] < np.inf
-            # A spare row carries the last fit's departure from its null, to start the next.
-            carried = work.factor[len(coefficients)]
-            arrange(work, loci, locus, test, orders[p])
-            if screened and neighbour == index - 1 and caution[locus] < _SMOOTH:
+            drift = _DRIFT * abs(loci.along[locus] - loci.along[last])
+            smooth = ceiling < np.inf and slack[locus] < _SMOOTH
+            near = smooth and drift < 1 and reached >= 0
+            lowered = ceiling * (reached + drift * (1 - 1 / slack[locus])) - 0.8 * least[locus]
+            if near and lowered < maxima[p]:
+                continue
+            arrange(work, loci, locus, scheme, orders[p])
+            for j in range(len(coefficients) if near and (locus > top or last < top) else 0):
+                coefficients[j] += carried[j]
+            value, status = np.nan, np.intp(CONVERGED)
+            if test == MQTL_WHOLE:
+                _clear(table, work.means, loci.mean.shape[1] * len(loci.mean_by))
+                null, status = _guarded_climb(work, loci.tied, -np.inf, 0.0, pooled)
+                _place(table, work.means, loci.mean[locus], loci.mean_by, orders[p])
                 for j in range(len(coefficients)):
-                    coefficients[j] += carried[j]
-            rival = null + maxima[p] if screened else -np.inf
-            value, status = _guarded_climb(work, loci.tied, rival, caution[locus], pooled)
+                    carried[j] = coefficients[j]
+            if status == CONVERGED:
+                rival = null + maxima[p] if ceiling < np.inf else -np.inf
+                value, status = _guarded_climb(work, loci.tied, rival, 1 + slack[locus], pooled)
             if status == CONVERGED and value - null > maxima[p]:
                 maxima[p] = value - null
             failures += 1 if status > BEATEN else 0
-            neighbour = index if status <= BEATEN and pooled[0] < 0 else -2
-            for j in range(len(coefficients)):
-                carried[j] = coefficients[j] - loci.coefficients[test, locus, j]
+            trusted = smooth and status <= BEATEN and pooled[0] < 0
+            last, reached = locus, (value - null + least[locus]) / ceiling if trusted else np.nan
+            top_reached = reached if locus == top else top_reached
+            for j in range(0 if test == MQTL_WHOLE else len(coefficients)):
+                carried[j] = coefficients[j] - loci.coefficients[scheme, locus, j]
     return failures

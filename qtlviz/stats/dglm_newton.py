@@ -95,18 +95,22 @@ def evaluate(work: Work) -> tuple[float, float]:
 
 @kernel(inline=True)
 def _products(
-    table: np.ndarray, left: int, weight: int, start: int, stop: int, sums: np.ndarray
+    table: np.ndarray, weight: int, j: int, start: int, stop: int, sums: np.ndarray
 ) -> None:
-    """sums[k] = sum(table[left] x table[weight] x column k), overrunning `stop` to fill a tile."""
+    """sums[j, k] = sum(weight x column j x column k), and the same for j + 1, in whole tiles."""
     for k in range(start, stop, TILE):
-        a = b = c = d = zeros(table)
+        a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = zeros(table)
         for i in range(0, table.shape[1], width(table)):
-            weighted = load(table, left, i) * load(table, weight, i)
-            a += weighted * load(table, COLUMNS + k, i)
-            b += weighted * load(table, COLUMNS + k + 1, i)
-            c += weighted * load(table, COLUMNS + k + 2, i)
-            d += weighted * load(table, COLUMNS + k + 3, i)
-        sums[k], sums[k + 1], sums[k + 2], sums[k + 3] = total(a), total(b), total(c), total(d)
+            w = load(table, weight, i)
+            a, b = w * load(table, COLUMNS + j, i), w * load(table, COLUMNS + j + 1, i)
+            c0, c1 = load(table, COLUMNS + k, i), load(table, COLUMNS + k + 1, i)
+            c2, c3 = load(table, COLUMNS + k + 2, i), load(table, COLUMNS + k + 3, i)
+            a0, a1, a2, a3 = a0 + a * c0, a1 + a * c1, a2 + a * c2, a3 + a * c3
+            b0, b1, b2, b3 = b0 + b * c0, b1 + b * c1, b2 + b * c2, b3 + b * c3
+        upper, lower = sums[j], sums[j + 1]
+        upper[k], upper[k + 1], upper[k + 2] = total(a0), total(a1), total(a2)
+        lower[k], lower[k + 1], lower[k + 2] = total(b0), total(b1), total(b2)
+        upper[k + 3], lower[k + 3] = total(a3), total(b3)
 
 
 @kernel
@@ -117,22 +121,25 @@ def _newton_step(work: Work) -> tuple[float, bool]:
     """
     table, hessian, factor, means = work.table, work.hessian, work.factor, work.means
     size = len(work.step)
-    for j in range(size + 1):
-        # The extra row is the variance's gradient. The mean's is in the variance intercept's row.
-        left = COLUMNS + (j if j < size else means)
-        for block in range(j // size, 1 if j < means else 2):
-            if block == 0:
-                weight, start = MEAN_WEIGHT if j < means else MEAN_SCORE, 0
-                stop = min(j + 1, means)
-            else:
-                weight, start = VARIANCE_WEIGHT if j < size else VARIANCE_SCORE, means
-                stop = min(j + 1, size)
-            _products(table, np.intp(left), np.intp(weight), np.intp(start), stop, hessian[j])
+    # The lower triangle's three blocks, in an order in which each overwrites the last's overrun.
+    for block in range(3):
+        weight = np.intp(
+            MEAN_WEIGHT if block == 0 else MEAN_SCORE if block == 1 else VARIANCE_WEIGHT
+        )
+        for j in range(means if block else 0, size if block else means, 2):
+            stop = means if block == 1 else min(j + 2, size if block else means)
+            _products(table, weight, j, np.intp(means if block == 2 else 0), stop, hessian)
+    # The mean's gradient is already in the row of the variance's intercept.
+    for j in range(size):
+        slope = zeros(table)
+        for i in range(0, table.shape[1] if j >= means else 0, width(table)):
+            slope += load(table, VARIANCE_SCORE, i) * load(table, COLUMNS + j, i)
+        hessian[size, j] = total(slope) if j >= means else hessian[means, j]
 
     joint = True
     while True:
         for j in range(size):
-            work.step[j] = hessian[means if j < means else size, j]
+            work.step[j] = hessian[size, j]
             for k in range(j + 1):
                 factor[j, k] = hessian[j, k] if joint or not k < means <= j else 0.0
         gain = solve(factor, work.step, size)

@@ -10,13 +10,28 @@ from qtlviz.stats.dglm_groups import (
     without_small_groups,
     without_small_levels,
 )
-from qtlviz.stats.dglm_kernel import FULL, MQTL, MVQTL, Loci, arrange, fit_observed, raise_maxima
-from qtlviz.stats.dglm_screen import scores
+from qtlviz.stats.dglm_kernel import (
+    FULL,
+    MQTL,
+    MQTL_WHOLE,
+    MVQTL,
+    Loci,
+    arrange,
+    fit_observed,
+    raise_maxima,
+)
+from qtlviz.stats.dglm_screen import margins, scores
 from qtlviz.stats.linear import basis
 
 TESTS = ("mqtl", "vqtl", "mvqtl")
 PER_LOD = 2 * np.log(10)
 """The likelihood ratio statistic for a LOD of one."""
+_SKEWED = 0.5
+"""Past this skewness of the residuals, shuffling the mean alone is too kind to mqtl.
+
+A group's mean and variance then err together, which only shuffling both reproduces. So each
+permutation's maximum becomes the higher of the two schemes'.
+"""
 
 
 class MeanVarianceScan:
@@ -61,20 +76,29 @@ class MeanVarianceScan:
 
         genotypes = centred(genotypes, strata)
         guarded, smallest = without_small_groups(genotypes, strata)
+        most_tied = np.unique(y, return_counts=True)[1].max()
         self._small = smallest < SMALLEST_GROUP - 0.5
         self._loci = Loci(
             mean=genotypes,
             variance=guarded,
             mean_by=mean_by,
             variance_by=variance_by,
+            along=_along(genotypes),
             identity=np.arange(self.n, dtype=np.int32),
-            tied=bool(np.unique(y, return_counts=True)[1].max() >= SMALLEST_GROUP - 1),
+            tied=bool(most_tied >= SMALLEST_GROUP - 1),
             pooled=np.full((count, columns * len(variance_by) + 1), -1),
             coefficients=np.zeros((4, count, self.size)),
             values=np.full((4, count), np.nan),
         )
         self._loci.values[MVQTL] = newton.evaluate(self._work())[0]
-        self._slack = self._allowance(y, smallest)
+        residuals = (y - self.null.fitted) / self.null.sd
+        low_counts = self._poisson and y.mean() < 5
+        self._least, self._slack = margins(
+            residuals, smallest, self.size, len(mean_by), most_tied, low_counts
+        )
+        self._schemes = {test: [index] for index, test in enumerate(TESTS)}
+        if abs(np.mean(residuals**3)) > _SKEWED:
+            self._schemes["mqtl"].append(MQTL_WHOLE)
 
     def fit(self, part: slice) -> None:
         """Fit the observed genotypes at some of the loci."""
@@ -112,29 +136,38 @@ class MeanVarianceScan:
         p, q = map(len, self._nulls)
         return rows[p : self._means].T, rows[self._means + q :].T
 
-    def maxima(
-        self,
-        test: str,
-        orders: np.ndarray,
-        part: slice,
-        floor: np.ndarray,
-        everywhere: bool = False,
-    ) -> tuple[np.ndarray, int]:
-        """The highest LOD [P] over some loci under orders [P, n], or `floor` [P] if that is higher.
+    def ceilings(self, test: str, orders: np.ndarray, part: slice) -> np.ndarray:
+        """[schemes, P, loci] caps on the test's statistic at some loci under orders [P, n]."""
+        work = self._work()
+        found = [
+            (scores(work, self._loci, part, s, orders) + self._least[s, part])
+            * self._slack[s, part]
+            for s in self._schemes[test]
+        ]
+        return np.fmin(found, np.inf)
 
-        Also returns how many fits did not converge. `everywhere` turns the screening off.
+    def maxima(
+        self, test: str, orders: np.ndarray, ceilings: np.ndarray | None = None
+    ) -> tuple[np.ndarray, int]:
+        """The test's highest LOD [P] under orders [P, n], and how many fits did not converge.
+
+        Without `ceilings` every locus is fitted.
         """
-        work, index = self._work(), TESTS.index(test)
-        ceilings = np.full((len(orders), part.stop - part.start), np.inf)
-        if not everywhere:
-            score = scores(work, self._loci, part, index, orders)
-            np.fmin(ceilings, (score + 0.3) * self._slack[index, part], out=ceilings)
-        highest, pooled = floor * PER_LOD, self._loci.pooled[0].copy()
-        caution = 1 + self._slack[index]
-        failures = raise_maxima(
-            work, self._loci, part.start, index, orders, ceilings, caution, pooled, highest
-        )
+        work, pooled, schemes = self._work(), self._loci.pooled[0].copy(), self._schemes[test]
+        if ceilings is None:
+            ceilings = np.full((len(schemes), len(orders), len(self._small)), np.inf)
+        highest, failures = np.zeros(len(orders)), 0
+        for scheme, caps in zip(schemes, ceilings, strict=True):
+            bounds = self._least[scheme], self._slack[scheme]
+            failures += raise_maxima(
+                work, self._loci, scheme, orders, caps, *bounds, pooled, highest
+            )
         return highest / PER_LOD, failures
+
+    @property
+    def fitted_share(self) -> float:
+        """Roughly the share of the loci that their ceilings leave to be fitted."""
+        return float(np.mean(((self._slack[MVQTL] - 1) / 2).clip(0.1, 1) ** 2))
 
     def _null_table(
         self, y: np.ndarray, weights: np.ndarray | None, mean: np.ndarray, variance: np.ndarray
@@ -152,20 +185,17 @@ class MeanVarianceScan:
         table[:] = self._table
         return newton.workspace(table, self.n, self._means, self._poisson)
 
-    def _allowance(self, y: np.ndarray, smallest: np.ndarray) -> np.ndarray:
-        """[3, L] how many times its score a test's statistic is allowed to be.
 
-        A score leaves out how the other coefficients give way. That part grows with their number
-        and with the residuals' skew and tails, and shrinks with the smallest genotype group. The
-        constants cover the worst shortfalls seen in simulations.
-        """
-        residuals = (y - self.null.fitted) / self.null.sd
-        skew, kurtosis = abs(np.mean(residuals**3)), np.mean(residuals**4)
-        columns = max(2, len(self._loci.mean_by) + 1)
-        of_variance = 14 * skew + 2 * kurtosis
-        of_groups = 6 * columns + np.array([4 + 3 * skew, of_variance, of_variance])
-        of_covariates = max(self.size - 8, 0) * (2 + kurtosis / 2) / max(self.n - 2 * self.size, 1)
-        return 1.05 + of_covariates + of_groups[:, None] / (smallest - 6).clip(min=0.01)
+def _along(genotypes: np.ndarray) -> np.ndarray:
+    """[L] the running sum of the largest angle by which a column turns from locus to locus."""
+    norms = np.sqrt(np.einsum("lkn,lkn->lk", genotypes, genotypes))
+    products, sizes = (
+        np.einsum("lkn,lkn->lk", genotypes[1:], genotypes[:-1]),
+        norms[1:] * norms[:-1],
+    )
+    both_empty = (norms[1:] + norms[:-1] == 0).astype(float)
+    cosines = np.divide(products, sizes, out=both_empty, where=sizes > 0)
+    return np.append(0, np.arccos(cosines.clip(-1, 1)).max(axis=1).cumsum())
 
 
 def _lod(loci: Loci) -> np.ndarray:

@@ -7,7 +7,7 @@ A vector holds one number for each of several loci, so a permutation only picks 
 
 import numpy as np
 
-from qtlviz.stats.dglm_kernel import MQTL, MVQTL, VQTL, Loci, arrange
+from qtlviz.stats.dglm_kernel import MQTL, MQTL_WHOLE, MVQTL, VQTL, Loci, arrange
 from qtlviz.stats.dglm_newton import (
     MEAN_SCORE,
     MEAN_WEIGHT,
@@ -30,14 +30,44 @@ def scores(work: Work, loci: Loci, part: slice, test: int, orders: np.ndarray) -
     count, columns = part.stop - part.start, loci.mean.shape[1]
     size = columns * len(loci.mean_by)
     block = padded_table(2 * columns + _WEIGHTS, work.n, 1, dtype=np.float32)
+    block[_WEIGHTS - 1] = 0.5
     sums = padded_table((size + 2) * size, 1, dtype=np.float32)
     gains = padded_table(3, len(orders), count, dtype=np.float32)
     _gains(work, loci, part.start, part.stop, test, orders, block, sums, gains)
     mean, observed, expected = gains[:, :, :count]
-    if test == MQTL:
+    if test in (MQTL, MQTL_WHOLE):
         return mean
     # For a group whose variance is r times the rest's, the observed curvature misses by r^(1/3).
     return mean + np.cbrt(observed * observed * expected)
+
+
+def margins(
+    residuals: np.ndarray,
+    smallest: np.ndarray,
+    size: int,
+    multipliers: int,
+    most_tied: int,
+    low_counts: bool,
+) -> tuple[np.ndarray, np.ndarray]:
+    """least and slack [schemes, L], such that a statistic is at most (score + least) x slack.
+
+    A score leaves out how the model's other coefficients, `size` in all, give way. That part grows
+    with their number and with the skew and tails of the standardised residuals [n], and shrinks
+    with the smallest genotype group [L]. The constants cover the worst errors seen in simulations.
+    """
+    n = len(residuals)
+    skew, kurtosis = min(abs(np.mean(residuals**3)), 4), min(np.mean(residuals**4), 30)
+    of_shape = np.full(MQTL_WHOLE + 1, 14 * skew + 2 * kurtosis + 20 * low_counts)
+    of_shape[MQTL] = 4 + 3 * skew
+    of_groups = (6 + 6 * multipliers + of_shape[:, None]) / (smallest - 6).clip(min=1)
+    of_covariates = max(size - 8, 0) * (2 + kurtosis / 2) * (1 + 2 * skew) / max(n - 2 * size, 1)
+    # A group this small can have a second maximum, with a small variance about a distant mean.
+    fickle = smallest < (20 if most_tied > n / 4 else 12)
+    slack = np.where(fickle, np.inf, 1.05 + of_covariates + of_groups)
+    least = np.full_like(slack, 0.3)
+    # Refitting the null adds an error that does not vanish with the score.
+    least[MQTL_WHOLE] += slack[MQTL_WHOLE] - 1
+    return least, slack
 
 
 @kernel
@@ -54,24 +84,29 @@ def _gains(
 ) -> None:
     """Fill gains [3, P, loci]: Q for the mean, and for the variance with each curvature."""
     table, columns = work.table, loci.mean.shape[1]
+    both = test in (MVQTL, MQTL_WHOLE)
+    of_mean, of_variance = test != VQTL, test in (VQTL, MVQTL)
     for first in range(start, stop, width(block)):
         for lane in range(min(width(block), stop - first)):
             locus = first + lane
-            if test != MVQTL or locus == start:
-                arrange(work, loci, locus, test, loci.identity)
+            if locus == start or not both:
+                arrange(work, loci, locus, np.intp(MVQTL) if both else test, loci.identity)
                 evaluate(work)
-            for i in range(work.n):
-                # When the variance moves too, each group's mean is judged by its own spread.
-                spread = 2 * table[VARIANCE_WEIGHT, i] if test == MVQTL else 1.0
-                block[0, i, lane] = table[MEAN_SCORE, i]
-                block[1, i, lane] = table[MEAN_WEIGHT, i] * spread + 1e-9
-                block[2, i, lane] = table[VARIANCE_SCORE, i]
-                block[3, i, lane] = table[VARIANCE_WEIGHT, i] + 1e-9
-                block[4, i, lane] = 0.5
-                for k in range(columns):
-                    block[_WEIGHTS + k, i, lane] = loci.mean[locus, k, i]
-                    block[_WEIGHTS + columns + k, i, lane] = loci.variance[locus, k, i]
-        for kind in range(_OBSERVED if test == VQTL else _MEAN, 1 if test == MQTL else 3):
+            # With both shuffled there is one null for all loci, which the first block lays out.
+            for i in range(0 if both and first > start else work.n):
+                if of_mean:
+                    # When the variance moves too, each group's mean is judged by its own spread.
+                    spread = 2 * table[VARIANCE_WEIGHT, i] if both else 1.0
+                    block[0, i, lane] = table[MEAN_SCORE, i]
+                    block[1, i, lane] = table[MEAN_WEIGHT, i] * spread + 1e-9
+                if of_variance:
+                    block[2, i, lane] = table[VARIANCE_SCORE, i]
+                    block[3, i, lane] = table[VARIANCE_WEIGHT, i] + 1e-9
+            for k in range(0 if of_mean else columns, 2 * columns if of_variance else columns):
+                column = loci.mean[locus, k] if k < columns else loci.variance[locus, k - columns]
+                for i in range(work.n):
+                    block[_WEIGHTS + k, i, lane] = column[i]
+        for kind in range(_MEAN if of_mean else _OBSERVED, 3 if of_variance else 1):
             if kind == _MEAN:
                 genotypes, by = block[_WEIGHTS : _WEIGHTS + columns], loci.mean_by
                 slope, curvature = block[0], block[1]
