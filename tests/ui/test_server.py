@@ -108,11 +108,12 @@ def test_in_a_notebook_each_call_shows_its_own_cross_inline(monkeypatch):
     shown = []
     monkeypatch.setitem(sys.modules, "ipykernel", sys.modules.get("ipykernel", sys))
     monkeypatch.setattr("IPython.display.display", lambda html: shown.append(html.data))
-    names = {"ordinary_qtl": "body_weight", "hidden_classes": "glucose"}
-    with qv.dashboard(qv.datasets.load("ordinary_qtl")) as one:
-        with qv.dashboard(qv.datasets.load("hidden_classes")) as two:
-            assert one.port != two.port
-            for dashboard, frame, trait in zip([one, two], shown, names.values(), strict=True):
-                assert f'<iframe src="{dashboard.url}"' in frame
-                answer = draw(dashboard, urlsplit(dashboard.url).query + "&permutations=0")
-                assert json.loads(answer.text)["page"]["title"].startswith(trait)
+    first, second = map(qv.datasets.load, ["ordinary_qtl", "hidden_classes"])
+    with qv.dashboard(first) as one, qv.dashboard(second) as two:
+        assert one.port != two.port
+        for dashboard, frame, trait in zip(
+            [one, two], shown, ["body_weight", "glucose"], strict=True
+        ):
+            assert f'<iframe src="{dashboard.url}"' in frame
+            answer = draw(dashboard, urlsplit(dashboard.url).query + "&permutations=0")
+            assert json.loads(answer.text)["page"]["title"].startswith(trait)
