@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from qtlviz.analysis.bootstrap import _curve
+from qtlviz.analysis.bootstrap import resampled_curve
 from qtlviz.analysis.followup.answer import Answer, answering
 from qtlviz.analysis.followup.locus_model import fit_locus
 from qtlviz.analysis.followup.locus_p import ALPHA, significance
@@ -124,7 +124,7 @@ def _without(peak: Peak, ids: list[str]) -> Peak:
 def _refitter(peak: Peak) -> Refit:
     design = peak.design
     region, genotypes = design.at(peak.row)
-    curve = _curve(design, region, genotypes.T[None], peak.test)
+    curve = resampled_curve(design, region, genotypes.T[None], peak.test)
 
     def lod_without(rows: list[int]) -> float:
         counts = np.ones(design.n)
