@@ -8,10 +8,12 @@ import pandas as pd
 
 from qtlviz.errors import listing
 from qtlviz.io.grid import Grid
-from qtlviz.io.names import NO_VALUE, made_unique, repeated
-from qtlviz.io.numbers import Column, decimal_mark, parse_column, plain_numbers
+from qtlviz.io.names import NO_VALUE, as_text, made_unique, repeated
+from qtlviz.io.numbers import NO_NUMBER, Column, decimal_mark, parse_column, plain_numbers
 from qtlviz.io.options import ReadOptions
 from qtlviz.io.reading import Reading, counted, first_few, shown
+
+_SPELLED_OUT = NO_NUMBER - NO_VALUE
 
 
 class Converter:
@@ -32,22 +34,35 @@ class Converter:
         values, unusual = plain_numbers(body, self.mark or ".", self.missing)
         texts: dict[int, list[str | None]] = {}
         flaws = []
+        voids: set[str] = set()
         for j in np.flatnonzero(unusual).tolist():
             cells = body.column(j)
             column = self._column(body, j, cells, self.missing)
             values[:, j] = column.values
-            known = int(np.isfinite(column.values).sum())
-            if column.strays or not known:
-                texts[j] = self._categories(names[j], cells)
-            elif column.unit:
-                self.reading.note(f"'{names[j]}' is read as numbers, without '{column.unit}'.")
-            if column.strays and known >= 2 * len(column.strays):
+            numbers = column.values[np.isfinite(column.values)]
+            if len(numbers) and not column.strays:
+                voids |= {cell for cell in cells if cell.casefold() in _SPELLED_OUT}
+                if column.unit:
+                    self.reading.note(f"'{names[j]}' is read as numbers, without '{column.unit}'.")
+            elif column.strays and (
+                len(numbers) >= 2 * len(column.strays) or len(set(numbers)) > 10
+            ):
+                # Only the strays stay as typed, so that a scan's message names one of them.
+                texts[j] = [as_text(value) or None for value in column.values.tolist()]
+                for i in column.strays:
+                    texts[j][i] = cells[i]
                 places = (f"{body.where(i, j)}: {shown(cells[i])}" for i in column.strays[:3])
                 flaws.append(
                     f"'{names[j]}' has {counted(len(column.strays), 'cell')} of text among its "
                     f"numbers ({'; '.join(places)}), so it cannot be scanned. Correct that, or "
                     f"pass missing=[{cells[column.strays[0]]!r}] if it means no value."
                 )
+            else:
+                texts[j] = self._categories(names[j], cells)
+        if voids:
+            self.reading.note(
+                f"{body.name}: among numbers, {listing(sorted(voids))} means no value."
+            )
         for flaw in first_few(flaws, f"columns of {body.name} with text among their numbers"):
             self.reading.repair(flaw)
         return typed_frame(values, texts, names, ids)

@@ -172,7 +172,7 @@ def _fetched(entry: Dataset) -> Path:
     try:
         return Path(pooch.retrieve(entry.url, f"sha256:{entry.sha256}", entry.file, folder))
     except HTTPError as error:
-        cause = f"the server answered {error.response.status_code}"
+        cause = f"the server answered {getattr(error.response, 'status_code', 'with an error')}"
     except RequestException:
         cause = "this computer seems to be offline"
     except OSError as error:

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
 from qtlviz.errors import InputError
 from qtlviz.io import limits
@@ -107,11 +106,13 @@ class Grid:
     def characters(self, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """The first bytes of some cells, uint8 [..., up to WINDOW], padded with zeros."""
         width = int(np.clip(lengths.max(), 1, WINDOW))
-        result = sliding_window_view(np.frombuffer(self.data, np.uint8), width)[starts]
-        result *= np.arange(width, dtype=np.uint8) < np.minimum(lengths, WINDOW).astype(
-            np.uint8
-        ).reshape(*lengths.shape, 1)
-        return result
+        # As one item each, a cell's bytes and its mask are fetched in one step.
+        item = np.dtype((np.void, width))
+        windows = np.ndarray(len(self.data) - width + 1, item, self.data, strides=(1,))
+        masks = np.tri(width + 1, width, -1, np.uint8).view(item)[:, 0]
+        result = windows[starts.ravel()].view(np.uint8)
+        result *= masks.take(lengths.ravel(), mode="clip").view(np.uint8)
+        return result.reshape(*starts.shape, width)
 
     def coded(self) -> tuple[np.ndarray, list[str]]:
         """The distinct texts of a grid with few of them, and each cell's index among those."""

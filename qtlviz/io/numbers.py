@@ -52,21 +52,22 @@ def plain_numbers(grid: Grid, mark: str, missing: Collection[str]) -> tuple[np.n
     kinds[list(b"\0+-eE" + mark.encode())] = 0
     kinds[list(b"0123456789")] = 1
     values = np.full(grid.shape, np.nan)
+    sentinels = [code.encode() for code in missing if is_number(code)]
     unusual = np.zeros(grid.shape[1], bool)
     for place, starts, lengths in grid.blocks():
         characters = grid.characters(starts, lengths)
         seen = np.zeros(starts.shape, np.uint8)
         for position in range(characters.shape[-1]):
-            seen |= kinds[characters[..., position]]
+            seen |= kinds.take(characters[..., position])
         texts = characters.view(f"S{characters.shape[-1]}")[..., 0]
         plain = (seen == 1) & (lengths <= WINDOW)
-        absent = [
-            text
-            for text in {*texts[~plain].tolist(), *(code.encode() for code in missing)}
-            if (word := text.decode(errors="replace")).casefold() in NO_VALUE or word in missing
-        ]
-        present = ~np.isin(texts, absent) if absent else np.ones(texts.shape, bool)
-        plain &= present
+        others = texts[~plain]
+        absent = [text for text in set(others.tolist()) if _is_absent(text, missing)]
+        present = plain.copy()
+        present[~plain] = ~np.isin(others, absent) if absent else True
+        if sentinels:
+            present &= ~np.isin(texts, sentinels)
+            plain &= present
         if mark != ".":
             texts = translate[characters].view(texts.dtype)[..., 0]
         block = np.full(texts.shape, np.nan)
@@ -110,12 +111,13 @@ def is_number(text: str) -> bool:
     return bool(_PLAIN.fullmatch(_tidied(text).replace(",", ".")))
 
 
+def _is_absent(cell: bytes, missing: Collection[str]) -> bool:
+    text = cell.decode(errors="replace")
+    return text.casefold() in NO_VALUE or text in missing
+
+
 def _tidied(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
-    if text[:1] + text[-1:] == "()":  # Accountants' negatives.
-        text = f"-{text[1:-1]}"
-    elif text.endswith("-") and ("." in text or "," in text):
-        text = f"-{text[:-1]}"
     return re.sub("[ '’]", "", text) if _SPACED.fullmatch(text) else text
 
 

@@ -94,9 +94,14 @@ def beside(control: Source, name: str, sources: list[Source]) -> Source:
 
 def is_workbook(data: bytes) -> bool:
     """Whether the bytes are an .xls, .xlsx or .ods file."""
-    if data.startswith(b"PK"):
-        return b"xl/workbook." in data or b"opendocument.spreadsheet" in data[:200]
-    return data.startswith(b"\xd0\xcf\x11\xe0")
+    if not data.startswith(b"PK"):
+        return data.startswith(b"\xd0\xcf\x11\xe0")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            names = set(archive.namelist())
+    except (*_DAMAGE, ValueError):
+        return False
+    return "xl/workbook.xml" in names or names >= {"mimetype", "content.xml"}
 
 
 def members(source: Source) -> list[Source]:
@@ -109,7 +114,7 @@ def members(source: Source) -> list[Source]:
                 source.name, sum(entry.file_size for entry in entries), state="unpacks"
             )
             return [
-                Source(entry.filename.replace("\\", "/"), archive.read(entry), chosen=False)
+                Source(entry.filename.replace("\\", "/"), _member(archive, entry), chosen=False)
                 for entry in entries
                 if not _is_litter(entry.filename)
             ]
@@ -117,6 +122,14 @@ def members(source: Source) -> list[Source]:
         raise
     except (*_DAMAGE, ValueError) as error:
         raise InputError(f"{source.name} cannot be unpacked ({error}). Save it again.") from None
+
+
+def _member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    # zipfile unpacks the other methods whole, whatever size the entry declares.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile("it is not packed with the usual deflate method")
+    with archive.open(entry) as stream:
+        return _bounded(entry.filename, stream)
 
 
 def _opened(file: File) -> list[Source]:

@@ -54,8 +54,9 @@ def test_every_problem_is_listed_at_once():
         assert expected in message
 
 
-def test_text_in_a_trait_is_named_by_column_row_and_value():
-    rows = rqtl_rows(CROSS)
+@pytest.mark.parametrize("mark", ".,")
+def test_text_in_a_trait_is_named_by_column_row_and_value(mark):
+    rows = [[cell.replace(".", mark) for cell in row] for row in rqtl_rows(CROSS)]
     rows[12][2] = "21.5?"
     cross = read(rows)
     assert said(cross, "'weight'", "row 13, column 3", "'21.5?'")

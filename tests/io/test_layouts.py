@@ -186,6 +186,10 @@ def test_a_zip_of_loose_tables_with_a_readme():
     assert_same(read(zipped(files | {"README.md": "# Data\n\nFrom the lab, in 2024.\n"})), CROSS)
 
 
+def test_a_workbook_inside_a_zip():
+    assert_same(read(zipped({"cross.xlsx": workbook(Sheet=ONE)})), CROSS)
+
+
 def test_mapmaker():
     cross = simulated()
     found = read(

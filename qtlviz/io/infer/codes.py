@@ -63,6 +63,7 @@ def infer_coding(
 ) -> Coding:
     """`groups` numbers each marker's chromosome; the markers are in map order."""
     codes, counts = calls.codes, count_codes(calls.cells, len(calls.codes))
+    present: list[int] = np.flatnonzero(counts).tolist()
     given: dict[int, int] = {}
     for source in (stated, options):
         given |= _given(codes, dict.fromkeys(source.missing, "missing") | dict(source.genotypes))
@@ -71,11 +72,11 @@ def infer_coding(
         tokens[k] = tokens[k] if given[k] else ""
     coding = Coding(codes, counts, np.zeros(len(codes), np.int8))
     reading.codes = coding.record()
-    if not any(tokens[k] or given.get(k) for k in np.flatnonzero(counts)):
+    if not any(tokens[k] or given.get(k) for k in present):
         reading.fail(f"{calls.name} has no genotype calls: its cells are {listing(codes)}.")
 
     sample = Sample(calls, tokens, counts, groups, on_x, reading)
-    unlabelled = {tokens[k] for k in np.flatnonzero(counts) if k not in given} & set(sample.common)
+    unlabelled = {tokens[k] for k in present if k not in given} & set(sample.common)
     declared = len({given[k] for k in given if counts[k]} & {AA, AB, BB}) >= 2
     # R/qtl2 takes a code that the control file leaves out as missing, as BXD's rare H is.
     if declared and sum(sample.share[code] for code in unlabelled) < (
@@ -92,7 +93,7 @@ def infer_coding(
         genotypes = {code for code in sample.share if table.get(code)}
         coding.two_numbers = not given and genotypes in ({"0", "1"}, {"1", "2"})
     coding.labels[:] = [given.get(k, table.get(tokens[k], MISSING)) for k in range(len(codes))]
-    strays = [k for k in np.flatnonzero(counts) if tokens[k] not in (*table, "") and k not in given]
+    strays = [k for k in present if tokens[k] not in (*table, "") and k not in given]
     _report_strays(calls, sorted(strays, key=lambda k: -counts[k]), counts, reading)
     reading.codes = coding.record()
     return coding

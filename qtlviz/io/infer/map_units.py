@@ -45,9 +45,10 @@ def with_genetic_map(cross: Cross, units: str, reading: Reading) -> Cross:
         lacking = np.ones(len(markers), bool)
     if lacking.any():
         markers.loc[lacking, "pos"] = _estimated(cross, markers[lacking], reading)
-    elif units == "cM" and markers["pos"].abs().max() > 100 * _LONGEST_CM:
+    if markers["pos"].abs().max() > 100 * _LONGEST_CM:
         reading.fail(
-            f"Positions of up to {markers['pos'].abs().max():,.0f} cannot be in cM.", "map_units"
+            f"Positions of up to {markers['pos'].abs().max():.3g} cM are no genetic map.",
+            "map_units",
         )
     return cross.replace(markers=markers)
 

@@ -122,8 +122,8 @@ class Sample:
             common = [code for code in common if code != males]
             on_x = self.all[:, self.on_x]
             theirs = on_x[(on_x == self.number[males]).any(axis=1)]
-            middle = named or min(common, key=lambda code: (theirs == self.number[code]).sum())
-            return self._labelled(common, middle) | {males: BB}
+            lacking = min(common, key=lambda code: (theirs == self.number[code]).sum())
+            return self._labelled(common, named or lacking) | {males: BB}
         if len(common) < 3:
             return dict.fromkeys(HETEROZYGOTE, AB) | self._labelled(common, named)
         first, second, third = (self.share[code] for code in common)

@@ -5,7 +5,6 @@ Everything here sees a table with one individual a row. A rotated file is simply
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -43,14 +42,20 @@ class Layout:
 
 def common_codes(grid: Grid, share: float = 0.9) -> set[str]:
     """The few short texts that fill most of a grid. Empty if it does not look like calls."""
-    cells, width = grid.sample(), grid.thinned().shape[1]
+    cells, (height, width) = grid.sample(), grid.thinned().shape
     counts = Counter(cell for cell in cells if cell.casefold() not in NO_VALUE)
-    columns = Counter(cell for cell, _ in set(zip(cells, cycle(range(width)))))
     total = counts.total()
+    table = np.array(cells, object).reshape(height, width)
+
+    def is_spread(code: str) -> bool:
+        """A remark repeated along one row or column is no code."""
+        found = table == code
+        return min(height, width) < 10 or min(found.any(0).sum(), found.any(1).sum()) > 1
+
     common = {
         code: count
         for code, count in counts.most_common(_MOST_CODES)
-        if count >= max(2, total / 200) and len(code) <= 16 and columns[code] > (width > 9)
+        if count >= max(2, total / 200) and len(code) <= 16 and is_spread(code)
     }
     return set(common) if total and sum(common.values()) >= share * total else set()
 
@@ -93,7 +98,7 @@ def plain_layout(grid: Grid, mapped: list[str]) -> Layout:
     is_marker[0] &= not names.id_rank(grid.cell(0, 0))
     layout = Layout(grid, is_marker, np.arange(grid.shape[0]) > 0)
     codes = common_codes(grid[1:, is_marker], 0)
-    for j in np.flatnonzero(~is_marker[1:]) + 1:
+    for j in (np.flatnonzero(~is_marker[1:]) + 1).tolist():
         # A 0/1 trait looks like a marker coded 0/1/2, but stands outside the markers' block.
         among = is_marker[:j].any() or not any(map(is_number, codes))
         is_marker[j] = among and _share_of_calls(grid[1:, :], j, codes) > 0.8
@@ -193,14 +198,14 @@ def _settle_markers(layout: Layout, codes: set[str]) -> None:
     is_marker = layout.is_marker
     body = layout.grid[min(_MAP_ROWS, layout.grid.shape[0] // 2) :, :]
     for edge in (np.flatnonzero(is_marker)[:50], np.flatnonzero(is_marker)[:-50:-1]):
-        for j in edge:
+        for j in edge.tolist():
             if not _share_of_calls(body, j, codes) < 0.1:
                 break
             is_marker[j] = False
     if is_marker.any():
         first, last = np.flatnonzero(is_marker)[[0, -1]]
         last = len(is_marker) if not any(map(is_number, codes)) else last
-        for j in np.flatnonzero(~is_marker[first:last]) + first:
+        for j in (np.flatnonzero(~is_marker[first:last]) + first).tolist():
             is_marker[j] = _share_of_calls(body, j, codes) > 0.8
 
 

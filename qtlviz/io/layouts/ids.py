@@ -1,5 +1,6 @@
 """Finding the column that names the individuals."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from qtlviz.errors import listing, unknown
@@ -10,6 +11,7 @@ from qtlviz.io.reading import Reading
 
 Cells = Callable[[int], list[str]]
 
+_DECIMAL = re.compile(r"-?\d*[.,]\d+")
 _FIRST, _LAST = 30, 5
 
 
@@ -51,7 +53,12 @@ def matching_id_column(
     preferred = _named(reading.id_column, headings) if reading.id_column else None
     columns = dict.fromkeys([*([] if preferred is None else [preferred]), *_candidates(headings)])
     texts = {j: id_texts(cells(j)) for j in columns}
-    hits = {j: count_matches(texts[j], ids) for j in columns}
+    known = set(ids)
+    hits = {j: len(known.intersection(texts[j])) for j in columns}
+    # Comparing spellings is slow, and pointless for a column of measurements.
+    for j in columns:
+        if hits[j] < len(known) and not any(map(_DECIMAL.fullmatch, texts[j][:20])):
+            hits[j] = count_matches(texts[j], ids)
     most = max(hits.values())
     ranked = sorted(
         (4 if j == preferred else id_rank(headings[j]), hits[j], -j)

@@ -238,12 +238,14 @@ def matched(maps: list[RawMap], markers: list[str], source: str, reading: Readin
     if 2 * hits < min(len(markers), len(maps[0].markers)):
         absent = [name for name, at in zip(markers, result.chromosomes, strict=True) if not at]
         unused = np.array(maps[0].markers)[names.match(maps[0].markers, markers) < 0]
-        report = reading.repair if hits else reading.fail
-        report(
+        message = (
             f"Only {hits:,} of the {counted(len(markers), 'marker')} in {source} match a name in "
             f"{result.name}. The genotypes have {listing(absent, 3)}; the map has "
             f"{listing(unused, 3)}. Give the markers the same names in both."
         )
+        if not hits:
+            reading.fail(message)
+        reading.repair(message)
     return result
 
 

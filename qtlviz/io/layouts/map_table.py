@@ -121,7 +121,7 @@ def placed(
     ]
     given = list(filter(None, chromosomes))
     if chromosomes[0] and len(set(given)) == len(given) < len(chromosomes) / 2 and len(given) > 1:
-        chromosomes = list(accumulate(chromosomes, lambda before, name: name or before))
+        chromosomes = [given[k - 1] for k in accumulate(map(bool, chromosomes))]
         converter.reading.note(f"{body.name} names each chromosome at its first marker only.")
     result = RawMap(body.name, markers, chromosomes, np.full(len(markers), np.nan))
     ranked = sorted(positions, key=lambda j: (positions[j] in PER_MB, not positions[j]))

@@ -9,6 +9,7 @@ from qtlviz.io.columns import Converter
 from qtlviz.io.grid import Grid
 from qtlviz.io.layouts.ids import id_texts, matching_id_column
 from qtlviz.io.names import count_matches, id_rank, key, match
+from qtlviz.io.numbers import is_number
 from qtlviz.io.options import ReadOptions
 from qtlviz.io.reading import FileRole, Reading, counted
 from qtlviz.io.tables import report_shape
@@ -19,7 +20,9 @@ def locate_ids(
 ) -> tuple[Grid, int] | None:
     """The table turned to have one individual a row, and its column of IDs, if it has any."""
     found = []
-    for view in [grid, grid.T] if rotated is None else [grid.T if rotated else grid]:
+    known = set(ids)
+    views = [grid, grid.T] if rotated is None else [grid.T if rotated else grid]
+    for view in sorted(views, key=lambda view: -len(known.intersection(view.column(0)))):
         if view.shape[0] < 2:
             continue
         trial = Reading(id_column=reading.id_column)
@@ -28,7 +31,7 @@ def locate_ids(
         # With no heading to go by, a few numbers that equal some IDs are no evidence.
         if hits and (rank or column == 0 or 2 * hits > min(len(ids), body.shape[0])):
             found.append((hits * (1 + bool(rank)), not view.rotated, view, column, trial))
-        if hits == len(ids) and rank:
+        if 2 * hits > len(ids) and (rank or not is_number(ids[0]) or view.rotated):
             break
     if not found:
         return None

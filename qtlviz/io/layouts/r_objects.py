@@ -57,7 +57,7 @@ def read_r_object(source: Source, options: ReadOptions, reading: Reading) -> Raw
             "r_object",
         )
     try:
-        return _raw_cross(source.name, *crosses.values(), options, reading)
+        return _raw_cross(source.name, crosses.popitem()[1], options, reading)
     except InputError:
         raise
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
@@ -67,8 +67,8 @@ def read_r_object(source: Source, options: ReadOptions, reading: Reading) -> Raw
 def _objects(source: Source) -> dict[str, Any]:
     import rdata
 
-    constructors = dict.fromkeys(["cross", "A", "X", "data.frame"], _Classed)
-    constructors |= {"factor": _levels, "ordered": _levels}  # type: ignore[dict-item]
+    constructors: dict[Any, Any] = dict.fromkeys(["cross", "A", "X", "data.frame"], _Classed)
+    constructors |= {"factor": _levels, "ordered": _levels}
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About classes that it has no constructor for.
@@ -90,7 +90,11 @@ def _levels(codes: np.ndarray, attributes: Mapping[str, Any]) -> np.ndarray:
 def _array(value: Any) -> np.ndarray:
     value = value.value if isinstance(value, _Classed) else value
     value = getattr(value, "values", value)
-    return value.astype(float).filled(np.nan) if np.ma.isMaskedArray(value) else np.asarray(value)
+    return (
+        np.ma.filled(value.astype(float), np.nan)
+        if np.ma.isMaskedArray(value)
+        else np.asarray(value)
+    )
 
 
 def _raw_cross(name: str, cross: _Classed, options: ReadOptions, reading: Reading) -> RawCross:
