@@ -53,6 +53,6 @@ def test_a_suggested_variance_covariate_is_one_click_away(tab, published):
     assert answer(tab) == qv.multiple_qtl(scan).finding()
     tab.press("Model it with the DGLM")
     assert (tab.view["method"], tab.view["covariates"]) == (["dglm"], ["pgm"])
-    assert "which the scan already allows for" in tab.page.inner_text("#panel-other")
+    assert tab.page.get_by_role("row", name="pgm 202").inner_text().endswith("yes")
     tab.search("Test a column", "total_fat")
     assert tab.page.get_by_role("cell", name="total_fat").is_visible()

@@ -46,7 +46,7 @@ def test_peak_asks_only_what_it_is_told_to(file, capsys):
 
 
 def test_power_of_a_mean_qtl_is_the_f_test_s(tmp_path, capsys):
-    model = "--mean 0 --mean 0.5 --n 100 --n 200 --n 300 --fixed-counts --simulations 2000"
+    model = "--mean 0 --mean 0.5 --n 100 --n 200 --n 400 --fixed-counts --simulations 2000"
     main(["power", *model.split(), "--figure-format", "html", "--out", str(tmp_path)])
     table = pd.read_csv(tmp_path / "sample_size.csv")
     n = table["n"].to_numpy()

@@ -1,16 +1,16 @@
 """What does it do? A QTL's effects on the mean and the variance, with standard errors."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from qtlviz.analysis.design import X_REGION
 from qtlviz.analysis.followup.answer import Answer, answering
-from qtlviz.analysis.followup.locus_model import LocusFit, fit_locus
+from qtlviz.analysis.followup.locus_model import LocusFit, fit_locus, refitter
 from qtlviz.analysis.followup.peak import Peak, as_peak
-from qtlviz.analysis.locus import NO_GROUPS, AtLocus, at_locus
+from qtlviz.analysis.locus import AtLocus
 from qtlviz.analysis.result import ScanResult
 from qtlviz.cross.calls import GENOTYPES
 from qtlviz.cross.inheritance import x_strata
@@ -95,19 +95,18 @@ def peak_effects(
         if not fit.converged:
             raise InputError(f"The fit on {peak.place} did not converge. Choose another locus.")
         along, failed = _along(peak, monitor.part(0, 1, "Fitting"))
-        scan = peak.rescan()
+        lods = {t: refitter(replace(peak, test=t))([]) for t in dict.fromkeys(["slm", *peak.tests])}
         plain = linear.fit(design.y, fit.mean.terms.matrix(), design.weights)
 
-    here = scan.lod.iloc[scan.design.locate(peak.chr, peak.pos)]
     mean_df, variance_df = fit.mean.qtl_df, fit.variance.qtl_df
     df = {"slm": mean_df, "mqtl": mean_df, "vqtl": variance_df, "mvqtl": mean_df + variance_df}
-    tests = pd.DataFrame([(t, here[t], df[t]) for t in scan.tests], columns=["test", "lod", "df"])
+    tests = pd.DataFrame([(t, lods[t], df[t]) for t in lods], columns=["test", "lod", "df"])
     tests["p_pointwise"] = np.where(tests["df"], pointwise_p(tests["lod"], tests["df"]), 1.0)
-    observed = at_locus(scan, peak.chr, peak.pos, group)
-    overall = _predicted(peak, fit, at_locus(scan, peak.chr, peak.pos, NO_GROUPS))
+    observed = peak.individuals(group)
+    overall = _predicted(peak, fit, peak.individuals())
     explained = fit.qtl_variance() / design.y.var()
     if peak.test == "slm":
-        explained = float(linear.variance_explained(here["slm"], design.n))
+        explained = float(linear.variance_explained(lods["slm"], design.n))
     return Effects(
         table=_coefficients(fit),
         notes=_notes(peak, fit, failed),

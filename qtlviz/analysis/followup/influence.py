@@ -1,27 +1,23 @@
 """Is it a few individuals? The peak's LOD without each one, and without the strongest in turn."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from qtlviz.analysis.bootstrap import resampled_curve
 from qtlviz.analysis.followup.answer import Answer, answering
-from qtlviz.analysis.followup.locus_model import fit_locus
+from qtlviz.analysis.followup.locus_model import Refit, fit_locus, refitter
 from qtlviz.analysis.followup.locus_p import ALPHA, significance
 from qtlviz.analysis.followup.peak import TEST_WORDS, Peak, as_peak
-from qtlviz.analysis.locus import NO_GROUPS, at_locus
 from qtlviz.analysis.result import ScanResult
 from qtlviz.analysis.wording import joined, p_text
 from qtlviz.errors import InputError
+from qtlviz.runtime import pool
 from qtlviz.runtime.monitor import Monitor, Progress
 
-Refit = Callable[[list[int]], float]
-"""The LOD without the individuals in these rows."""
-
+_REFITS_A_TASK = 20
 _REMOVALS = 5
 _COUNTS = {2: "Two", 3: "Three", 4: "Four", 5: "Five"}
 _RETRIED = 25
@@ -81,18 +77,19 @@ def peak_influence(
     """Refit the peak's test without each individual, and name any who drive it."""
     peak = as_peak(source)
     with answering(progress, cancel) as monitor:
-        lod_without = _refitter(peak)
+        lod_without = refitter(peak)
         if np.isnan(whole := lod_without([])):
             raise InputError(f"The fit on {peak.place} did not converge. Choose another locus.")
-        without = np.empty(peak.design.n)
-        for i in range(len(without)):
-            if i % 50 == 0:
-                monitor.part(0, 0.3, "Refitting").report(i / len(without))
-            without[i] = lod_without([i])
+
+        def refit(batch: slice) -> list[float]:
+            return [lod_without([i]) for i in range(batch.start, batch.stop)]
+
+        batches = pool.chunks(peak.design.n, _REFITS_A_TASK)
+        without = np.concatenate(pool.run(refit, batches, monitor.part(0, 0.3, "Refitting")))
         order = np.argsort(without, kind="stable")
         ids, path = _remove_in_turn(peak, lod_without, order[:_RETRIED], monitor.part(0.3, 0.4))
         steps, support = np.array([whole, *path]), whole - without
-        locus = at_locus(peak.rescan(), peak.chr, peak.pos, NO_GROUPS)
+        locus = peak.individuals()
         genotypes = locus.individuals["genotype"].cat.codes.to_numpy()
         outlying = _outlying(peak, genotypes, peak.design.ids.get_indexer(ids))
         drivers = ids[: _count_drivers(steps, outlying)]
@@ -117,22 +114,9 @@ def peak_influence(
     )
 
 
-def _without(peak: Peak, ids: list[str]) -> Peak:
-    return replace(peak, settings=peak.settings.replace(exclude=[*peak.settings.exclude, *ids]))
-
-
-def _refitter(peak: Peak) -> Refit:
-    design = peak.design
-    region, genotypes = design.at(peak.row)
-    curve = resampled_curve(design, region, genotypes.T[None], peak.test)
-
-    def lod_without(rows: list[int]) -> float:
-        counts = np.ones(design.n)
-        counts[rows] = 0
-        # The standard LOD is proportional to n, and its curve counts everyone.
-        return float(curve(counts)[0]) * (counts.mean() if peak.test == "slm" else 1)
-
-    return lod_without
+def _without(peak: Peak, ids: list[str], **changes: object) -> Peak:
+    exclude = [*peak.settings.exclude, *ids]
+    return replace(peak, settings=peak.settings.replace(exclude=exclude, **changes))
 
 
 def _remove_in_turn(
@@ -146,11 +130,11 @@ def _remove_in_turn(
         rest = [i for i in candidates.tolist() if i not in removed]
         lods = np.nan_to_num([lod_without([*removed, i]) for i in rest], nan=np.inf)
         removed.append(rest[lods.argmin()])
+        fewer = _without(peak, peak.design.ids[removed].tolist(), chromosomes=[peak.chr])
         try:
-            scan = _without(peak, peak.design.ids[removed].tolist()).rescan()
+            path.append(refitter(fewer)([]))
         except InputError:  # Too few individuals, or too few values, are left.
             break
-        path.append(float(scan.lod.at[scan.design.locate(peak.chr, peak.pos), peak.test]))
     return peak.design.ids[removed[: len(path)]].tolist(), path
 
 

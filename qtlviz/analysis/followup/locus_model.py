@@ -1,14 +1,19 @@
 """A scan's full model at one locus, in terms that can be read: the same for both methods."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from qtlviz.analysis.bootstrap import resampled_curve
 from qtlviz.analysis.covariates import TIMES
 from qtlviz.analysis.design import Design, Region
 from qtlviz.analysis.dglm_region import region_model
+from qtlviz.analysis.followup.peak import Peak
 from qtlviz.stats import dglm, linear
+
+Refit = Callable[[list[int]], float]
+"""The LOD without the individuals in these rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +125,21 @@ def fit_locus(design: Design, row: int) -> LocusFit:
         fit.converged,
         bool(model.guarded[0]),
     )
+
+
+def refitter(peak: Peak) -> Refit:
+    """The LOD of the peak's test, as a function of who is left out. NaN if a fit fails."""
+    design = peak.design
+    region, genotypes = design.at(peak.row)
+    curve = resampled_curve(design, region, genotypes.T[None], peak.test)
+
+    def lod_without(rows: list[int]) -> float:
+        counts = np.ones(design.n)
+        counts[rows] = 0
+        # The standard LOD is proportional to n, and its curve counts everyone.
+        return float(curve(counts)[0] * (counts.mean() if peak.test == "slm" else 1))
+
+    return lod_without
 
 
 def _terms(

@@ -8,13 +8,12 @@ import numpy as np
 from qtlviz.analysis import slm
 from qtlviz.analysis.design import Design
 from qtlviz.analysis.dglm_region import RegionScan
+from qtlviz.analysis.settings import MAX_PERMUTATIONS
 from qtlviz.errors import InputError
 from qtlviz.runtime.monitor import Monitor
 from qtlviz.stats.significance import Tail, genome_p, region_alpha
 
 ALPHA = 0.05
-_FEWER = 250
-"""Tests that are only context get no more permutations of the autosomes than this."""
 
 
 class Significance(NamedTuple):
@@ -26,9 +25,15 @@ class Significance(NamedTuple):
 
 
 def significance(
-    design: Design, row: int, test: str, monitor: Monitor, context: Sequence[str] = ()
+    design: Design,
+    row: int,
+    test: str,
+    monitor: Monitor,
+    context: Sequence[str] = (),
+    most: int = MAX_PERMUTATIONS,
 ) -> list[Significance]:
-    """What a scan would say of `test` at a row of `design.loci`, among any `context` tests.
+    """What a scan would say of `test` at a row of `design.loci`, among any `context` tests,
+    which get at `most` this many permutations of the autosomes.
 
     Only the locus's region, the autosomes or the X, need be permuted.
     """
@@ -42,7 +47,7 @@ def significance(
         lods = {name: scan.lod[name][np.searchsorted(region.rows, row)] for name in tests}
         if np.isnan(list(lods.values())).any():
             raise InputError("The fit did not converge at this locus.")
-        fewer = min(count, count * _FEWER // design.settings.permutation_count)
+        fewer = min(count, count * most // design.settings.permutation_count)
         maxima = scan.maxima(0, fewer, tests, monitor.part(0, 0.5))
         if count > fewer:
             rest = scan.maxima(fewer, count, [test], monitor.part(0.5, 1))

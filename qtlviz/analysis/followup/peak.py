@@ -8,8 +8,8 @@ import pandas as pd
 
 from qtlviz.analysis.covariates import covariate_names
 from qtlviz.analysis.design import Design, prepare
+from qtlviz.analysis.locus import NO_GROUPS, AtLocus, at_locus
 from qtlviz.analysis.result import ScanResult
-from qtlviz.analysis.scan import scan
 from qtlviz.analysis.settings import Settings
 from qtlviz.analysis.wording import place
 from qtlviz.cross import maps
@@ -64,10 +64,10 @@ class Peak:
         """With this, answers can be cached as scans are."""
         return repr((self.cross.fingerprint, self.settings, self.chr, self.pos, self.test))
 
-    def rescan(self) -> ScanResult:
-        """The scan of the peak's chromosome alone, without permutations."""
-        settings = self.settings.replace(chromosomes=[self.chr], permutations=0)
-        return scan(self.cross, settings, progress=lambda fraction, label: None)
+    def individuals(self, group: str | pd.Series | None = NO_GROUPS) -> AtLocus:
+        """Everyone's value and genotype here, with the model-free means and SDs."""
+        unscanned = ScanResult(self.cross, self.settings, self.design.loci, {}, ())
+        return at_locus(unscanned, self.chr, self.pos, group)
 
     def __repr__(self) -> str:
         return f"The {TEST_WORDS[self.test]}peak of {self.settings.trait} on {self.place}"

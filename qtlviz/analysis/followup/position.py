@@ -11,6 +11,7 @@ from qtlviz.analysis.bootstrap import bootstrap_positions
 from qtlviz.analysis.followup.answer import Answer, answering
 from qtlviz.analysis.followup.peak import TEST_WORDS, Peak, as_peak
 from qtlviz.analysis.result import ScanResult
+from qtlviz.analysis.scan import scan
 from qtlviz.analysis.wording import place
 from qtlviz.errors import InputError
 from qtlviz.runtime.monitor import Progress
@@ -66,7 +67,8 @@ def position_intervals(
     _check(drop, coverage, resamples, bootstrap_coverage)
     markers = peak.cross.markers[peak.cross.markers["chr"] == peak.chr]
     with answering(progress, cancel) as monitor:
-        result = peak.rescan()
+        settings = peak.settings.replace(chromosomes=[peak.chr], permutations=0)
+        result = scan(peak.cross, settings, progress=lambda *_: None, cancel=cancel)
         positions = np.empty(0)
         if resamples:
             part = monitor.part(0, 1, "Resampling")

@@ -12,7 +12,7 @@ from qtlviz.analysis.followup.answer import Answer, answering
 from qtlviz.analysis.followup.locus_p import ALPHA, Significance, significance
 from qtlviz.analysis.followup.peak import TEST_WORDS, Peak, as_peak
 from qtlviz.analysis.result import ScanResult
-from qtlviz.analysis.settings import Settings
+from qtlviz.analysis.settings import MAX_PERMUTATIONS, Settings
 from qtlviz.analysis.wording import joined
 from qtlviz.errors import InputError
 from qtlviz.runtime.monitor import Progress
@@ -26,6 +26,8 @@ _SCALES: dict[str, Scale] = {
     "Box-Cox": ("boxcox", "gaussian"),
     "rank-normal": ("rank", "gaussian"),
 }
+_CONTEXT_PERMUTATIONS = 250
+"""For the tests other than the peak's own."""
 _COLUMNS = ["scale", *Significance._fields]
 _STEADIEST = ("Box-Cox", "rank-normal")
 """A peak that goes on one of these may owe its height to the trait's shape."""
@@ -97,7 +99,10 @@ def compare_scales(
                 design = prepare(peak.cross, _settings(peak, *scale))
                 test = "mqtl" if peak.test == "slm" and name == "Poisson" else peak.test
                 context = () if peak.test == "slm" else peak.tests
-                found = significance(design, peak.row, test, part, context)
+                # On the scan's own scale, every p should be the one that the scan gave.
+                own = scale == (peak.settings.transform, peak.settings.family)
+                most = MAX_PERMUTATIONS if own else _CONTEXT_PERMUTATIONS
+                found = significance(design, peak.row, test, part, context, most)
                 lines = [(*line, None) for line in found]
                 name = design.scale or name
             except InputError as refusal:

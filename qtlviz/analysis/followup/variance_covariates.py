@@ -102,7 +102,8 @@ def variance_covariates(
     labels = trait_columns(cross).left_out
     # Cage 12 is not twice cage 6. The scan's own covariates stay as the user coded them.
     groups = [n for n in names if n in labels and n not in (cov.SEX, *mean, *variance)]
-    groups = [name for name in groups if cov.covariate(cross, name).dtype != "category"]
+    coded = (cov.covariate(cross, name) for name in groups)
+    groups = [str(c.name) for c in coded if c.dtype != "category" and c.nunique() > 2]
     rows, levels, notes = [], [], []
     with answering(progress, cancel) as monitor:
         for index, name in enumerate(names):
