@@ -1,4 +1,4 @@
-"""The mean-variance scan of Corty and Valdar: a double generalized linear model at each locus."""
+"""The mean-variance scan of Corty et al.: a double generalized linear model at each locus."""
 
 from dataclasses import dataclass
 

@@ -39,7 +39,9 @@ class RegionScan:
             parts = pool.chunks(len(region.rows), _WORK_A_TASK // (6 * self._cost))
             pool.run(model.fit, parts, monitor)
         self.lod = dict(zip(TESTS, model.lod, strict=True))
-        if region.name != X_REGION and np.isnan(model.lod).any(axis=0).mean() > _MOST_FAILED:
+        failed = np.isnan(model.lod).any(axis=0).mean()
+        # Trouble on the X alone is no reason to withhold the autosomes.
+        if failed > _MOST_FAILED and region.name == design.regions[0].name:
             raise InputError(
                 f"The mean-variance model of '{design.settings.trait}' cannot be fitted: "
                 f"{design.n:,} individuals are too few, or their values too often tied, for its "
