@@ -26,7 +26,8 @@ _INDIVIDUAL = re.compile(
     r"|taxa|taxon|genotypes?|geno|accession|progeny|subject|entry|name|f2|dh)"
     r"(id|name|num|number|no|nr|code)?"
 )
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# A spreadsheet runs a cell that starts like this as a formula, unless it is just a number.
+_FORMULA = re.compile(r"'*(?![+-]?[\d.]+(?:[eE][+-]?\d+)?\Z)(?: *[=+\-@]|[\t\r])")
 
 
 def key(name: str) -> str:

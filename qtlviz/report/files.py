@@ -8,9 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from qtlviz.errors import InputError
+from qtlviz.io.names import spreadsheet_safe
 
-# A spreadsheet runs a cell that starts like this as a formula, unless it is just a number.
-_FORMULA = re.compile(r"(?![+-]?[\d.]+(?:[eE][+-]?\d+)?\Z)(?:\s*[=+\-@]|[\t\r])")
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
@@ -27,7 +26,7 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 
 def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return spreadsheet_safe(cell) if isinstance(cell, str) else cell
 
 
 def safe_name(text: str) -> str:
