@@ -29,7 +29,7 @@ from qtlviz.cross.simulate import (
 from qtlviz.stats.significance import Tail, region_alpha
 
 INDIVIDUALS, SPACING, PERMUTATIONS = 300, 20.0, 200
-QTL = ("1", 40.0)
+CHROMOSOME = "1"
 ALPHA = 0.05
 CROSSES = 25
 TESTS = ("slm", "mqtl", "vqtl", "mvqtl")
@@ -49,20 +49,23 @@ ONE_QTL: dict[str, Trait] = {
     # It explains 40% of the variance.
     "recessive mean QTL": lambda rng, x, male: rng.normal(size=len(x)) + 1.886 * (x == 1),
     "lognormal mean QTL": lambda rng, x, male: np.exp(0.6 * (rng.normal(size=len(x)) + 0.7 * x)),
-    "low-count mean QTL": lambda rng, x, male: rng.poisson(np.exp(0.7 * x)).astype(float),
+    "low-count mean QTL": lambda rng, x, male: rng.poisson(np.exp(x - 0.9)).astype(float),
 }
 CASES = NO_QTL | ONE_QTL
 
 
 @cache
-def genotypes(number: int, lengths: tuple[float, ...]) -> tuple[qv.Cross, np.ndarray]:
+def genotypes(number: int, lengths: tuple[float, ...], pos: float) -> tuple[qv.Cross, np.ndarray]:
     markers = even_map(lengths, SPACING, MOUSE_X_LENGTH)
-    cross, x = simulate_genotypes(INDIVIDUALS, "f2", markers, [QTL], seed=number, reverse_share=0.5)
+    cross, x = simulate_genotypes(
+        INDIVIDUALS, "f2", markers, [(CHROMOSOME, pos)], seed=number, reverse_share=0.5
+    )
     return cross, x[:, 0]
 
 
 def simulate(case: str, seed: int, lengths: tuple[float, ...]) -> tuple[qv.Cross, qv.Settings]:
-    cross, x = genotypes(seed % CROSSES, lengths)
+    # Midway between markers, a mean QTL is at its best at passing for a variance QTL.
+    cross, x = genotypes(seed % CROSSES, lengths, 50.0 if case.endswith("mean QTL") else 40.0)
     y = CASES[case](np.random.default_rng([seed, list(CASES).index(case)]), x, cross.is_male)
     family = "poisson" if case.startswith("low-count") else "gaussian"
     settings = qv.Settings("y", "dglm", family=family, step=0, permutations=PERMUTATIONS, seed=seed)
@@ -107,7 +110,7 @@ def measure(case: str, seed: int, lengths: tuple[float, ...] = MOUSE_LENGTHS) ->
     # The X has a part in the error rates, but none in the kind of an autosomal peak.
     result = qv.scan(cross, settings.replace(chromosomes=cross.chromosomes[:-1], permutations=100))
     peaks = result.peaks(ALPHA)
-    here = peaks[peaks["chr"] == QTL[0]]
+    here = peaks[peaks["chr"] == CHROMOSOME]
     return {
         **(significant(prepare(cross, settings), ("mqtl",)) if case == "variance QTL" else {}),
         "vqtl found": (here["test"] == "vqtl").any(),
