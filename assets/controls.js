@@ -116,8 +116,9 @@
 
   function matching(options, text) {
     const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-    const found = options.filter(({ label }) => words.every((w) => label.toLowerCase().includes(w)));
-    if (words.length) found.sort((a, b) => a.label.length - b.label.length);
+    const label = (option) => (option.label ?? option).toLowerCase();
+    const found = options.filter((option) => words.every((word) => label(option).includes(word)));
+    if (words.length) found.sort((a, b) => label(a).length - label(b).length);
     return found.slice(0, SEARCH_RESULTS);
   }
 
@@ -136,7 +137,7 @@
         const every = dash_component_api.getLayout({ options: id.search }).props.data;
         // Dash clears a choice that is not among the options.
         const chosen = dash_component_api.getLayout(id).props.value;
-        const kept = every.filter((option) => option.value === chosen);
+        const kept = every.filter((option) => (option.value ?? option) === chosen);
         const options = [...new Set([...matching(every, value ?? ""), ...kept])];
         dash_clientside.set_props(id, { options });
       }

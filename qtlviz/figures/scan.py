@@ -111,13 +111,14 @@ def _places(loci: pd.DataFrame, genome: GenomeAxis) -> dict[str, Any]:
     shown = loci.iloc[genome.rows]
     names = {name: theme.text(place(name, 0).rpartition(" at ")[0]) for name in genome.names}
     columns = (shown["chr"].tolist(), shown["pos"].tolist(), shown["marker"].fillna("").tolist())
+    labels = [
+        f"<b>{names[name]} at {pos:.1f} cM</b> {marker and theme.text(marker)}"
+        for name, pos, marker in zip(*columns, strict=True)
+    ]
     return {
         "x": genome.x(shown["chr"], shown["pos"]),
         "y": np.zeros(len(shown), np.int8),
-        "text": [
-            f"<b>{names[name]} at {pos:.1f} cM</b> {marker and theme.text(marker)}"
-            for name, pos, marker in zip(*columns, strict=True)
-        ],
+        "text": np.array(labels, object),  # plotly would check a list item by item.
         "mode": "lines",
         "line": {"width": 0},
         "showlegend": False,

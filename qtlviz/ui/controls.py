@@ -106,7 +106,7 @@ def search(
 
 def _options(names: Iterable[str], about: Cross | None) -> list[Any]:
     words = about.descriptions if about else {}
-    return [{"value": n, "label": f"{n} · {words[n]}" if n in words else n} for n in names]
+    return [{"value": n, "label": f"{n} · {words[n]}"} if n in words else n for n in names]
 
 
 def entry(
