@@ -66,7 +66,7 @@ def fit(
         variance_basis = unit_columns(variance)
         table = model_table(standard, start, prior / spread, mean_basis.T, variance_basis, poisson)
         work = newton.workspace(table, n, mean_basis.shape[1], poisson)
-        value, status = newton.climb(work, 1e-11, -np.inf, 0.0)
+        value, status = newton.climb(work, 1e-6, -np.inf, 0.0)
         member = degenerate_group(work, work.means + 1, status)
         if member < 0:
             break
