@@ -37,7 +37,7 @@ def measure(case: str, seed: int) -> dict[str, Any]:
     }
 
 
-def main(count: int = 30) -> None:
+def main(count: int = 25) -> None:
     rows = run_cases("factors", measure, TWO_CLASS, range(FIRST_SEED, FIRST_SEED + count))
     rates = rows.drop(columns="seed").set_index("case").astype(float)
     table = pd.concat([rates.groupby("case").mean(), rates.mean().to_frame("all").T])
