@@ -159,6 +159,7 @@ def raise_maxima(
     """
     table, coefficients, count, failures = work.table, work.coefficients, ceilings.shape[1], 0
     scheme = np.intp(MVQTL) if test == MQTL_WHOLE else test
+    pace = 2 * _DRIFT if test == MQTL_WHOLE else _DRIFT  # Two fits' errors drift there.
     # A spare row carries the last fit's departure from its null, to start the next.
     carried = work.factor[len(coefficients)]
     for p in range(len(orders)):
@@ -175,7 +176,7 @@ def raise_maxima(
             ceiling, null = ceilings[p, locus], loci.values[scheme, locus]
             if not ceiling > maxima[p] or np.isnan(null):
                 continue
-            drift = _DRIFT * abs(loci.along[locus] - loci.along[last])
+            drift = pace * abs(loci.along[locus] - loci.along[last])
             smooth = ceiling < np.inf and slack[locus] < _SMOOTH
             near = smooth and drift < 1 and reached >= 0
             lowered = ceiling * (reached + drift * (1 - 1 / slack[locus])) - 0.8 * least[locus]
