@@ -82,10 +82,20 @@
     }
   }
 
+  // On a projector the page's text grows, and a figure's must grow with it.
+  function enlarged(blob) {
+    const style = blob?.layout?.template?.layout;
+    const factor = Math.max(1, parseFloat(getComputedStyle(html).fontSize) / 16);
+    for (const part of [style, style?.xaxis?.title, style?.yaxis?.title]) {
+      if (part?.font?.size) part.font.size *= factor;
+    }
+    return blob;
+  }
+
   function show(answer, resetValues) {
     const kept = new Map();
     fillBlobs(answer.page.tree, (digest) => {
-      const value = kept.get(digest) ?? answer.blobs[digest] ?? blobs.get(digest);
+      const value = kept.get(digest) ?? enlarged(answer.blobs[digest]) ?? blobs.get(digest);
       kept.set(digest, value);
       large.add(value);
       return value;

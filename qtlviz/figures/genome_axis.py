@@ -93,7 +93,7 @@ class GenomeAxis:
             "ticktext": [theme.text(name) for name in self.names],
             "ticks": "",
             "ticklabelstandoff": 4,
-            "tickangle": 0 if max(map(len, self.names)) <= 3 else None,
+            "autotickangles": [0, -90],
         }
 
     def bands(self) -> list[dict[str, Any]]:

@@ -54,13 +54,14 @@ def scan_figure(
 
     traces = [_places(result.lod, genome)]
     top = 3.0
-    for index, curve in enumerate(curves):
+    # The joint test runs along the top of the other two, so it goes beneath, not to hide them.
+    for index, curve in sorted(enumerate(curves), key=lambda pair: pair[1].test != "mvqtl"):
         parts = [_line(curve, genome, axis)]
         if curve.result.maxima:
             parts += _peaks(curve, genome, axis, alpha)
             parts += [_threshold(curve, genome, alpha)] if axis == "lod" else []
         top = max(top, *(np.nanmax(part["y"], initial=0) for part in parts))
-        traces += [{**part, "legendgroup": str(index)} for part in parts]
+        traces += [{**part, "legendgroup": str(index), "legendrank": index + 1} for part in parts]
     if result.maxima:
         traces.append(_threshold_key(genome, axis, alpha))
     if genome.chromosome is not None:
@@ -121,6 +122,7 @@ def _places(loci: pd.DataFrame, genome: GenomeAxis) -> dict[str, Any]:
         "text": np.array(labels, object),  # plotly would check a list item by item.
         "mode": "lines",
         "line": {"width": 0},
+        "legendrank": 0,
         "showlegend": False,
         "hovertemplate": "%{text}<extra></extra>",
     }
@@ -136,14 +138,12 @@ def _line(curve: _Curve, genome: GenomeAxis, axis: str) -> dict[str, Any]:
     # A chromosome with a single locus has no line to draw.
     known = np.isfinite(np.pad(values["y"], 1, constant_values=np.nan))
     alone = known[1:-1] & ~known[:-2] & ~known[2:]
-    # The joint test runs along the top of the other two, and must not hide them.
-    width = 0.9 if curve.name == theme.TEST_NAMES["mvqtl"] else 1.6
     dots = {"mode": "lines+markers", "marker": {"size": 5.0 * alone, "line": {"width": 0}}}
     return {
         **values,
         **(dots if alone.any() and len(alone) < 3000 else {"mode": "lines"}),
         "name": curve.name,
-        "line": {"color": curve.colour, "width": width * (1.4 if genome.chromosome else 1)},
+        "line": {"color": curve.colour, "width": 2.2 if genome.chromosome else 1.4},
         "hovertemplate": f"{curve.name}: {hover}<extra></extra>",
     }
 

@@ -89,7 +89,9 @@ def genome_card(view: View, scan: Scan) -> Component:
         "Genome scan",
         figure,
         height=290,
-        note=_key(names, waiting=view.axis == "p" and not tested),
+        note=_key(
+            {test: names[test]} if others else names, on_p, waiting=view.axis == "p" and not tested
+        ),
         tools=tools,
         footer=html.Div([html.Div(footer, className="spread"), *waits], className="stack"),
         on_click=act(click_scan),
@@ -105,15 +107,17 @@ def _overlaid(view: View, trait: str, results: list[ScanResult]) -> Any:
     return status(scan.job)
 
 
-def _key(names: dict[str, str], waiting: bool) -> list[Any]:
+def _key(names: dict[str, str], on_p: bool, waiting: bool) -> list[Any]:
     if waiting:
         return ["Showing the LOD, since p-values need ", term("permutations"), "."]
-    words: list[Any] = [term("lod", "LOD"), " for " if "two_class" in names else " of the "]
+    classes = "class" in "".join(names)
+    height = term("p_genome", "Genome-wide p") if on_p else term("lod", "LOD")
+    words: list[Any] = [height, " for " if classes else " of the "]
     for index, (test, name) in enumerate(names.items()):
         words += [", " if index < len(names) - 1 else " and "] if index else []
         words.append(term(test, name.lower()))
     plural = "s" * (len(names) > 1)
-    words.append("" if "two_class" in names else f" test{plural}")
+    words.append("" if classes else f" test{plural}")
     advice = ". Click a locus to see its individuals, or drag to zoom."
     return [*words, ", with ", term("threshold", "thresholds"), advice]
 

@@ -45,7 +45,8 @@ def _finding(view: View, scan: Scan) -> list[Any]:
     result, settings = scan.result, view.settings
     sentence = memo(result.finding)
     if scan.job.state == "running" and not result.maxima:
-        sentence = f"The highest peak is on {place(*memo(top_locus, result))}. Is it significant?"
+        top = place(*memo(top_locus, result))
+        sentence = f"The highest peak is on {top}. Permutations will say if it is significant."
     about = [f"{METHOD_NAMES[settings.method]} of {result.design.label}", f"n = {result.n:,}"]
     if settings.exclude:
         about.append(f"{len(settings.exclude):,} excluded")
