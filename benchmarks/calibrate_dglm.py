@@ -51,6 +51,7 @@ ONE_QTL: dict[str, Trait] = {
     "lognormal mean QTL": lambda rng, x, male: np.exp(0.6 * (rng.normal(size=len(x)) + 0.7 * x)),
     "low-count mean QTL": lambda rng, x, male: rng.poisson(np.exp(x - 0.9)).astype(float),
 }
+ONE_QTL["Gaussian-scanned low-count mean QTL"] = ONE_QTL["low-count mean QTL"]
 CASES = NO_QTL | ONE_QTL
 
 

@@ -15,6 +15,8 @@ from qtlviz.stats.regression_scan import RegressionScan
 _CELLS_A_TASK = 200_000
 """In individuals x loci x resamples."""
 _TIE = 1e-6
+_MOST_LOCI = 200
+"""A denser chromosome is thinned to this many stretches, each far narrower than an interval."""
 
 
 def bootstrap_positions(
@@ -30,6 +32,9 @@ def bootstrap_positions(
     """
     region, span = chromosome_span(design, chromosome)
     pos = design.loci["pos"].to_numpy()[region.rows[span]]
+    if len(span) > _MOST_LOCI:
+        kept = np.unique(np.searchsorted(pos, np.linspace(pos[0], pos[-1], _MOST_LOCI)))
+        span, pos = span[kept], pos[kept]
     curve = resampled_curve(design, region, region.genotypes[span], test)
 
     def peak(number: int) -> float:
