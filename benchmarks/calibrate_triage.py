@@ -64,7 +64,7 @@ def planted(count: int = 500, each: int = 5, seed: int = 0) -> pd.DataFrame:
     real, found = table["truth"].isin(PLANTED), table["q"] <= FDR
     shown = ["rank", "truth", "true_chr", "true_pos", "chr", "pos", "test", "q", "kind", "verdict"]
     print(result.finding(), f"({time.process_time() - start:.0f} CPU-s)")
-    print(table.loc[real | found, [*shown, "verdict_q", "null_a_q", "slm_misses"]].to_string())
+    print(table.loc[real | found, [*shown, "verdict_q", "distinct_q", "slm_misses"]].to_string())
     print(f"Planted traits in the top {real.sum()}: {real.head(real.sum()).sum()}")
     print(f"Discoveries: {found.sum()}, of which false: {(found & ~real).sum()}")
     tests = [f"{test}_p" for test in result.tests]

@@ -62,8 +62,8 @@ TERMS = {
     "posterior": "The chance that an individual belongs to a class, given its trait and genotypes.",
     "q_value": "The share of false discoveries to expect if this trait and all above it are "
     "followed up, allowing for every trait and test.",
-    "verdict_q": "The latent class scan's verdict, with the false-discovery rate across traits "
-    "for a claim of classes.",
+    "verdict_q": "The latent class scan's verdict. Its q is the false-discovery rate, across "
+    "traits, of the claim that one genetic model does not fit everyone.",
     "verdict_one_class": "Delta AICc is below 6: one model fits everyone.",
     "verdict_mixture_only": "Two classes fit better, but skew or subgroups that share their QTL "
     "would do that too.",

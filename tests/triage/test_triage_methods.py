@@ -36,8 +36,9 @@ def test_planted_traits_come_first_with_their_labels(result):
     assert table.loc[["mean", "variance"], "kind"].tolist() == ["mean", "variance"]
     assert set(table.index[table["slm_misses"]]) == {"variance", "classes"}
     assert list(table.index[table["verdict"] == "distinct_classes"]) == ["classes"]
-    assert table.at["classes", "verdict_q"] < 0.05
-    assert "misses a QTL in 2. Hidden classes show in 1." in result.finding()
+    assert table.at["classes", "verdict_q"] <= table.at["classes", "distinct_q"] < 0.05
+    assert table["slm_misses_chr"].dropna().to_dict() == {"variance": "2", "classes": "3"}
+    assert "misses a QTL in 2." in result.finding()
 
 
 def test_a_method_that_refuses_a_trait_leaves_the_others_columns(result):

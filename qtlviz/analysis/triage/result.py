@@ -74,11 +74,14 @@ class TriageResult:
         if "lcqtl" in self.settings:
             columns["verdict"], columns["delta_aicc"] = words("verdict"), rows.delta_aicc[done]
             null_a, both = map(q_values, rows.verdict_p[done].T)
-            claims = [rows.word("verdict")[done] == verdict for verdict in CLASS_VERDICTS]
-            columns["verdict_q"] = np.select(claims, [null_a, both], np.nan)
-            columns["null_a_p"], columns["null_a_q"] = rows.verdict_p[done, 0], null_a
+            verdict = rows.word("verdict")[done]
+            columns["verdict_p"] = rows.verdict_p[done, 0]
+            columns["verdict_q"] = np.where(np.isin(verdict, CLASS_VERDICTS), null_a, np.nan)
+            columns["distinct_q"] = np.where(verdict == "distinct_classes", both, np.nan)
         if "slm" in self.settings and len(self.settings) > 1:
-            columns["slm_misses"] = self._missed() & (overall <= ALPHA)
+            missed = np.where(overall <= ALPHA, self._missed(), -1)
+            columns["slm_misses"] = missed >= 0
+            columns["slm_misses_chr"] = self.layout.places(missed)["chr"]
         columns |= {"flags": words("flags", ""), "reason": words("reason", "")}
         for i, test in enumerate(self.tests):
             peak = {**self.layout.places(locus[:, i]), "lod": lod[:, i], "p": p[:, i]}
@@ -167,12 +170,10 @@ class TriageResult:
                 f"No QTL is significant among {total}, {rate}. "
                 f"The best is for {best} (genome-wide {p_text(top['p'])})."
             )
-        if missed := int(np.sum(table.get("slm_misses", 0))):
+        if missed := int(np.sum((table["q"] <= FDR) & table.get("slm_misses", False))):
             sentence += f" The standard scan misses a QTL in {missed:,}."
-        if "verdict" in table:
-            classes = (table["verdict_q"] <= FDR) & (table["verdict"] == "distinct_classes")
-            if count := int(classes.sum()):
-                sentence += f" Hidden classes show in {count:,}."
+        if "verdict" in table and (mixed := int((table["verdict_q"] <= FDR).sum())):
+            sentence += f" In {mixed:,}, one genetic model does not fit everyone."
         return sentence
 
     def plot(self, test: str | None = None, **options: Any) -> "go.Figure":
@@ -190,14 +191,14 @@ class TriageResult:
         return np.column_stack([q_values(p) for p in self.rows.p[self.finished].T])
 
     def _missed(self) -> np.ndarray:
-        """Where another test has a discovery on a chromosome on which the standard scan finds
-        nothing. The standard scan is the first test."""
+        """The locus of another test's best discovery on a chromosome where the standard scan,
+        which is the first test, finds nothing. -1 where there is none."""
         rows, done = self.rows, self.finished
         limits = rows.threshold[done, 0][:, self.layout.on_x.astype(int)]
         chromosomes = self.layout.chromosome_of(rows.locus[done, 1:])
         seen = np.take_along_axis(rows.summit_lod[done, 0] >= limits, chromosomes, axis=1)
-        found = self._q[:, 1:] <= FDR
-        return np.count_nonzero(found & ~seen, axis=1) > 0
+        q = np.where(~seen & (self._q[:, 1:] <= FDR), self._q[:, 1:], np.inf)
+        return np.where(q.min(axis=1) <= FDR, rows.locus[done, 1 + q.argmin(axis=1)], -1)
 
     def __repr__(self) -> str:
         return f"Triage of {len(self.traits):,} traits\n{self.finding()}"

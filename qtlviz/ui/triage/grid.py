@@ -170,7 +170,10 @@ def _verdict(record: dict[str, Any]) -> Any:
 
 
 def _notes(record: dict[str, Any]) -> Component:
-    parts = [badge("Standard scan misses", "info")] if record.get("slm_misses") else []
+    parts = []
+    if record.get("slm_misses"):
+        verb, kind = ("misses", "info") if record["q"] <= FDR else ("may miss", "neutral")
+        parts.append(badge(f"Standard scan {verb} chr {record['slm_misses_chr']}", kind))
     parts += [badge(flag, "warning") for flag in record["flags"].split(", ") if flag]
     parts += [html.Small(record["reason"])] if record["reason"] else []
     return html.Div(parts, className="marks")
