@@ -168,7 +168,7 @@ class Cross:
     @cached_property
     def genetic_fingerprint(self) -> str:
         """A hash of all that the genotype probabilities depend on."""
-        digest = hashlib.sha256(self.calls)
+        digest = hashlib.sha256(self.calls.data)
         sexes = None if self.is_male is None else self.is_male.tolist()
         facts = (self.cross_type, self.generations, sexes, self.is_reverse.tolist())
         digest.update(repr(facts).encode())
@@ -218,4 +218,4 @@ def hash_frame(digest: "hashlib._Hash", frame: pd.DataFrame) -> None:
     digest.update(repr([*names, rest.to_numpy(object).tolist()]).encode())
     for start in range(0, numbers.shape[1], 1000):
         block = numbers.iloc[:, start : start + 1000].to_numpy(float, na_value=np.nan)
-        digest.update(np.ascontiguousarray(block.T))
+        digest.update(block.T.tobytes())

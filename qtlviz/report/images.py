@@ -57,7 +57,7 @@ def figure_files(
         except NoBrowser:
             return figure_files(figures, ["html"], excluded)
     width, usual = PRESETS["double column"]
-    jobs = {}
+    jobs: dict[str, tuple[Figure, str, float, float]] = {}
     for name, item in figures.items():
         figure, pixels = item if isinstance(item, tuple) else (item, 0)
         figure = with_exclusions(figure, excluded)

@@ -19,9 +19,9 @@ def pointwise_tests(y: np.ndarray, null: np.ndarray, genotypes: np.ndarray) -> n
     mean = centred(genotypes, together)
     variance = without_small_groups(mean, together)[0]
     nulls = np.broadcast_to(null, (count, *null.shape))
-    designs = (np.concatenate([nulls, columns], axis=1) for columns in (mean, variance))
+    of_mean, of_variance = (np.concatenate([nulls, part], axis=1) for part in (mean, variance))
     y = centred(y, together) / y.std(axis=1, keepdims=True)
-    tables = model_table(y, together, np.ones(n), *designs, poisson=False)
+    tables = model_table(y, together, np.ones(n), of_mean, of_variance, poisson=False)
 
     p, means = len(null), len(null) + genotypes.shape[1]
     # Each model keeps the first so many rows of each design. The models are nested in turn

@@ -71,7 +71,7 @@ def _clear(table: np.ndarray, stop: int, count: int) -> None:
 
 
 @kernel
-def arrange(work: Work, loci: Loci, locus: int, test: int, order: np.ndarray) -> None:
+def arrange(work: Work, loci: Loci, locus: int, test: int | np.intp, order: np.ndarray) -> None:
     """Set up the full model at a locus, with the genotypes that `test` is about in this order.
 
     The coefficients start at the fit of that test's null.
@@ -92,7 +92,7 @@ def arrange(work: Work, loci: Loci, locus: int, test: int, order: np.ndarray) ->
 @kernel
 def _guarded_climb(
     work: Work, tied: bool, rival: float, caution: float, pooled: np.ndarray
-) -> tuple[float, int]:
+) -> tuple[float, np.intp]:
     """`climb`, starting again without each degenerate genotype group, noted in `pooled`."""
     size = len(work.coefficients)
     first = size - (len(pooled) - 1)

@@ -95,7 +95,7 @@ def evaluate(work: Work) -> tuple[float, float]:
 
 @kernel(inline=True)
 def _products(
-    table: np.ndarray, weight: int, j: int, start: int, stop: int, sums: np.ndarray
+    table: np.ndarray, weight: np.intp, j: int, start: np.intp, stop: int, sums: np.ndarray
 ) -> None:
     """sums[j, k] = sum(weight x column j x column k), and the same for j + 1, in whole tiles."""
     for k in range(start, stop, TILE):

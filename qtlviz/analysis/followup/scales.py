@@ -103,7 +103,7 @@ def compare_scales(
                 own = scale == (peak.settings.transform, peak.settings.family)
                 most = MAX_PERMUTATIONS if own else _CONTEXT_PERMUTATIONS
                 found = significance(design, peak.row, test, part, context, most)
-                lines = [(*line, None) for line in found]
+                lines: list[tuple[object, ...]] = [(*line, None) for line in found]
                 name = design.scale or name
             except InputError as refusal:
                 lines = [(test, np.nan, np.nan, np.nan, 0, str(refusal)) for test in peak.tests]

@@ -18,7 +18,9 @@ def mean_variance(task: Task) -> None:
         task.remark(f"The DGLM did not converge at {failed:,} loci.")
     if not design.settings.permutation_count:
         return
-    task.permute(lambda region, *which: scans[region].maxima(*which, monitor))
+    task.permute(
+        lambda region, start, stop, tests: scans[region].maxima(start, stop, tests, monitor)
+    )
     best = min(task.tests, key=task.p)
     if task.p(best) <= ALPHA and not task.second_look:
         task.rows.word("kind")[task.trait] = _kind(task, curves, best)
