@@ -92,7 +92,7 @@ def arrange(work: Work, loci: Loci, locus: int, test: int | np.intp, order: np.n
 @kernel
 def _guarded_climb(
     work: Work, tied: bool, rival: float, caution: float, pooled: np.ndarray
-) -> tuple[float, np.intp]:
+) -> tuple[float, int]:
     """`climb`, starting again without each degenerate genotype group, noted in `pooled`."""
     size = len(work.coefficients)
     first = size - (len(pooled) - 1)
@@ -185,7 +185,7 @@ def raise_maxima(
             arrange(work, loci, locus, scheme, orders[p])
             for j in range(len(coefficients) if near and (locus > top or last < top) else 0):
                 coefficients[j] += carried[j]
-            value, status = np.nan, np.intp(CONVERGED)
+            value, status = np.nan, CONVERGED
             if test == MQTL_WHOLE:
                 _clear(table, work.means, loci.mean.shape[1] * len(loci.mean_by))
                 null, status = _guarded_climb(work, loci.tied, -np.inf, 0.0, pooled)
