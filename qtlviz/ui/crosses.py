@@ -20,6 +20,8 @@ from qtlviz.report import code
 from qtlviz.ui.memo import memo
 from qtlviz.ui.registry import SOURCES
 
+DEFAULT_KEY = "teaching:variance_qtl"
+
 
 @dataclass(frozen=True)
 class Source:
@@ -114,13 +116,8 @@ _given: dict[str, tuple[Cross, code.Source | None]] = {}
 def give(cross: Cross, origin: code.Source | None = None) -> str:
     """Offer a cross from the command line or from Python. The same data get the same key."""
     name = cross.fingerprint[:12]
-    _given.pop(name, None)
     _given[name] = cross, origin
     return f"given:{name}"
-
-
-def default_key() -> str:
-    return f"given:{next(reversed(_given))}" if _given else "teaching:variance_qtl"
 
 
 def _load_given(name: str) -> Cross:

@@ -37,7 +37,9 @@ def draw() -> flask.Response:
     tab = str(request["tab"])
     for key in request["dropped"]:
         BOARD.drop(tab, key)
-    before, complaint = _first_usable(request["query"], request["shown"], "")
+    opening = flask.request.environ.get("qtlviz.opening", "")
+    queries = (f"{opening}&{request[name]}" for name in ("query", "shown"))
+    before, complaint = _first_usable(*queries, opening)
     with work.drawing(tab, _PATIENCE, set(request["stopped"])) as page:
         view, message = _after_actions(before, request["actions"])
         if view.cross is not before.cross or view.settings != before.settings:

@@ -43,27 +43,33 @@ class Dashboard:
     ) -> None:
         """A busy `port` gives way to a free one. Any `host` but this computer needs a token."""
         token = None if host in LOCAL_NAMES else secrets.token_urlsafe(24)
+        self._opening = ""
+        if cross is not None:
+            from qtlviz.ui.crosses import give
+
+            self._opening = f"cross={give(cross, origin)}"
         with _listener(host, port) as listener:
             self.address, self.port = listener.getsockname()[:2]
             self._server = make_server(
                 host,
                 self.port,
-                Guard(_serve, token),
+                Guard(self._serve, token),
                 threaded=True,
                 request_handler=_QuietHandler,
                 fd=listener.fileno(),
             )
-        query = [f"token={token}"] if token else []
-        if cross is not None:
-            from qtlviz.ui.crosses import give
-
-            query.append(f"cross={give(cross, origin)}")
         name = socket.gethostname() if host in ("0.0.0.0", "::") else host
         name = f"[{name}]" if ":" in name else name
-        self.url = f"http://{name}:{self.port}/?{'&'.join(query)}".removesuffix("?")
+        query = "&".join(filter(None, [token and f"token={token}", self._opening]))
+        self.url = f"http://{name}:{self.port}/?{query}".removesuffix("?")
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.1,), daemon=True)
         self._thread.start()
-        threading.Thread(target=_warm_up, daemon=True).start()
+        threading.Thread(target=_warm_up, args=(self._opening,), daemon=True).start()
+
+    def _serve(self, environ: Any, start: Any) -> Any:
+        # Servers share one app, but each has its own cross for a URL that names none.
+        environ["qtlviz.opening"] = self._opening
+        return _wsgi_app()(environ, start)
 
     def wait(self) -> None:
         """Serve until Ctrl-C."""
@@ -140,15 +146,11 @@ def _wsgi_app() -> Any:
         return application().server
 
 
-def _serve(environ: Any, start: Any) -> Any:
-    return _wsgi_app()(environ, start)
-
-
-def _warm_up() -> None:
+def _warm_up(opening: str) -> None:
     _wsgi_app()
     from qtlviz.ui.warmup import warm_up
 
     try:
-        warm_up()
+        warm_up(opening)
     except Exception:  # Whatever failed will fail again where the user can see it.
         _log.debug("The warm-up failed", exc_info=True)

@@ -58,7 +58,7 @@ class View:
             name: [item for item in items if item] if name in _LISTS else items[-1]
             for name, items in parse_qs(query.removeprefix("?"), True).items()
         }
-        key = values.pop("cross", None) or crosses.default_key()
+        key = values.pop("cross", None) or crosses.DEFAULT_KEY
         view = cls(key, Settings(values["trait"])) if "trait" in values else cls.of(key)
         return view.set(**values)
 

@@ -14,11 +14,15 @@ from qtlviz.ui.view import View
 _QUIET_SECONDS = 3.0
 
 
-@cache
-def warm_up() -> None:
+def warm_up(opening: str) -> None:
     """Draw the opening page while the browser starts, then a tiny scan by each method if idle."""
     with work.drawing("warm-up", _QUIET_SECONDS):
-        shell.frame(View.parse("permutations=0"))
+        shell.frame(View.parse(f"{opening}&permutations=0"))
+    _compile()
+
+
+@cache
+def _compile() -> None:
     _wait_for_quiet()
     registry.import_all()
     cross = scenario("Ia", n=80, spacing=50).cross

@@ -16,7 +16,7 @@ from qtlviz.ui.server import Dashboard
 
 @pytest.fixture(autouse=True)
 def no_warm_up(monkeypatch):
-    monkeypatch.setattr(server, "_warm_up", lambda: None)
+    monkeypatch.setattr(server, "_warm_up", lambda opening: None)
 
 
 @pytest.fixture
@@ -115,5 +115,5 @@ def test_in_a_notebook_each_call_shows_its_own_cross_inline(monkeypatch):
             [one, two], shown, ["body_weight", "glucose"], strict=True
         ):
             assert f'<iframe src="{dashboard.url}"' in frame
-            answer = draw(dashboard, urlsplit(dashboard.url).query + "&permutations=0")
+            answer = draw(dashboard, "permutations=0")
             assert json.loads(answer.text)["page"]["title"].startswith(trait)
