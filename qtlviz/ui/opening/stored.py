@@ -53,7 +53,7 @@ def remove(view: View, key: str) -> View:
     store.remove(key)
     flask.after_this_request(_forget)
     if view.key == f"upload:{key}":
-        return View.of(crosses.default_key(), page=view.page, dialog="open")
+        return View.of(crosses.DEFAULT_KEY, page=view.page, dialog="open")
     return view.set(dialog_remove=None)
 
 
