@@ -147,6 +147,8 @@ class Tab:
     def click_point(self, name, x, y):
         self.page.mouse.move(*self.pixel(name, x, y), steps=2)
         self.plot(name).locator(".hoverlayer > g").first.wait_for()
+        # plotly puts off a hover for up to 50 ms, and one that lands mid-click loses the click.
+        self.page.evaluate("new Promise((done) => setTimeout(done, 120))")
         with self.page.expect_request("**/draw"):
             self.page.mouse.down()
             self.page.mouse.up()
