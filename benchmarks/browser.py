@@ -1,8 +1,8 @@
 """The dashboard's budgets, measured in Chromium: `python -m benchmarks.browser`.
 
 A launch is timed from starting the process to the painted scan, with the browser already open
-but nothing in its cache or in qtlviz's. The rest are timed inside the page, on Kumar, from the
-release of the mouse button to the frame after the change.
+but nothing in its cache or in qtlviz's. The rest are timed inside the page, on Kumar or a
+lesson, from the release of the mouse button to the frame after the change.
 """
 
 import statistics
@@ -14,6 +14,7 @@ from typing import Any
 import typer
 from playwright.sync_api import sync_playwright
 
+from qtlviz.cross.lessons import DIALS
 from tests.browser.driver import TIMEOUT_MS, Server, Tab, find_chromium
 
 BUDGETS_MS = {
@@ -22,6 +23,7 @@ BUDGETS_MS = {
     "covariate toggle to curve": 300,
     "click on a locus to its plots": 200,
     "Cancel": 300,
+    "a lesson's slider to its curve": 300,
 }
 
 # Resolves once `probe` gives something new for every selector, and that has been painted.
@@ -82,13 +84,23 @@ def cancel(tab: Tab, repeat: int) -> float:
     return timed(tab, ["[data-resume]"], "Boolean", tab.button("Cancel").click)
 
 
+def slide(tab: Tab, repeat: int) -> float:
+    tab.open(page="learn", lesson=list(DIALS)[repeat % len(DIALS)], draw=repeat)
+    box = tab.page.get_by_role("slider", name="Mice").bounding_box()
+    assert box
+    place = (box["x"] + 0.6 * box["width"], box["y"] + box["height"] / 2)
+    return timed(tab, ["#figure-scan"], _DRAWN, lambda: tab.page.mouse.click(*place))
+
+
 def main(repeats: int = 7, first_launch: bool = True) -> None:
     times: dict[str, list[float]] = {}
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
         browser = playwright.chromium.launch(executable_path=find_chromium())
         with Server(QTLVIZ_HOME=home) as server:
             tab = new_tab(browser, server).open(cross="published:kumar", method="lcqtl", reruns=1)
-            for name, step in zip(list(BUDGETS_MS)[2:], (toggle, click, cancel), strict=True):
+            for name, step in zip(
+                list(BUDGETS_MS)[2:], (toggle, click, cancel, slide), strict=True
+            ):
                 times[name] = [step(tab, repeat) for repeat in range(1, repeats + 1)]
             tab.page.close()
         times["launch to first plot"] = [launch(browser, compiled=True) for _ in range(repeats)]

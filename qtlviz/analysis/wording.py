@@ -8,6 +8,11 @@ def p_text(p: float) -> str:
     return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
 
 
+def p_cell(p: float) -> str:
+    """`p_text` for a table whose heading already says p."""
+    return p_text(p).removeprefix("p ").removeprefix("= ")
+
+
 def place(chromosome: str, pos: float) -> str:
     """`chr 6 at 19 cM`, without doubling a prefix that the name already has."""
     prefix = "" if chromosome.lower().startswith(("chr", "lg")) else "chr "

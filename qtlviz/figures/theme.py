@@ -91,7 +91,11 @@ TEMPLATE: dict[str, Any] = {
         "title": {"font": {"size": 14}, "x": 0, "xref": "paper"},
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": PAPER, "bordercolor": RULE, "font": {"color": INK, "size": 12}},
-        "modebar": {"bgcolor": _CLEAR, "color": RULE, "activecolor": ACCENT},
+        "modebar": {
+            **{"bgcolor": _CLEAR, "color": RULE, "activecolor": ACCENT},
+            # Wherever the figure is shown, as in a notebook, nothing may offer to upload it.
+            "remove": ["sendChartToCloud"],
+        },
         "annotationdefaults": {"showarrow": False},
     }
 }

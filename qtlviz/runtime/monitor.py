@@ -51,14 +51,16 @@ class Monitor:
 def watching(progress: Progress | None, cancel: threading.Event | None) -> Iterator[Monitor]:
     """The monitor for a public call. Without `progress`, a person at a terminal or in a
     notebook gets a progress bar once the call has lasted half a second."""
-    if progress is not None or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
+    notebook = "ipykernel" in sys.modules
+    if progress is not None or not (notebook or sys.stderr.isatty()):
         yield Monitor(progress, cancel)
         return
 
     from tqdm import tqdm
 
     shape = "{desc} {percentage:3.0f}% |{bar}| {elapsed}"
-    with tqdm(total=1.0, delay=0.5, leave=False, bar_format=shape) as bar:
+    stream = sys.stdout if notebook else sys.stderr  # A notebook paints standard error red.
+    with tqdm(total=1.0, delay=0.5, leave=False, bar_format=shape, file=stream) as bar:
 
         def draw(fraction: float, label: str) -> None:
             bar.set_description_str(label, refresh=False)

@@ -3,11 +3,13 @@
 import hashlib
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,12 +34,29 @@ def kernel(function: Any = None, /, *, fastmath: bool = False, inline: bool = Fa
     def compiled(source: Any) -> Any:
         # numba watches only a kernel's own file, but also files its machine code under this name.
         source.__qualname__ += "_" + _stamp(Path(source.__code__.co_filename))
-        try:
-            return numba.njit(source, cache=True, **options)
-        except RuntimeError:  # Neither the install nor the home folder can be written to.
-            return numba.njit(source, **options)
+        dispatcher = numba.njit(source, **options)
+        # It is refused where neither the install nor the home folder can be written to.
+        with suppress(RuntimeError):
+            dispatcher._cache = _ForgivingCache(source)
+        return dispatcher
 
     return compiled if function is None else compiled(function)
+
+
+class _ForgivingCache(FunctionCache):
+    """What `cache=True` installs, except that a damaged file or a full disk only costs time."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
 
 
 @cache

@@ -98,3 +98,9 @@ def guarded(draw: Callable[..., Any], *args: Any, height: int = 260) -> Any:
         return html.Div(status(waiting.job), className="card waiting", style=style)
     except Exception as error:
         return notice(explain(error), "error")
+
+
+def footnotes(*notes: str) -> Component | None:
+    """The notes at the foot of a page, leaving out any that are empty."""
+    items = [html.Li(note) for note in notes if note]
+    return html.Footer([html.H2("Notes"), html.Ul(items)], className="notes") if items else None

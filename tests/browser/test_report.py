@@ -25,3 +25,13 @@ def test_the_report_opens_offline_and_names_stay_text(browser, tmp_path):
     methods = page.inner_text("#methods")
     for fact in ("individuals: 17", "seed 12", qv.__version__, cross.fingerprint):
         assert fact in methods
+
+
+def test_a_figure_shown_anywhere_offers_no_upload(browser):
+    figure = qv.scan_slm(qv.simulate_cross(40).cross, "y", permutations=0).plot()
+    page = browser.new_page()
+    page.set_content(figure.to_html())
+    page.wait_for_selector(".modebar-btn", state="attached")
+    titles = page.eval_on_selector_all(".modebar-btn", "all => all.map((b) => b.dataset.title)")
+    assert "Zoom" in titles
+    assert not [title for title in titles if "Share" in str(title)]

@@ -6,11 +6,11 @@ from dash import html
 
 from qtlviz.analysis.explanations import Comparison, compare_explanations
 from qtlviz.analysis.lcqtl import LcqtlResult
+from qtlviz.analysis.wording import p_cell
 from qtlviz.cross.cross import Cross
 from qtlviz.figures.class_evidence import EXPLANATION_COLOURS, qq_figure
 from qtlviz.figures.class_set import CAPTIONS
 from qtlviz.ui.cards import figure_card, table_card
-from qtlviz.ui.classes.evidence import short_p
 from qtlviz.ui.components import swatch
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
@@ -34,7 +34,7 @@ def section(view: View, result: LcqtlResult) -> list[Any]:
     formats = {
         "model": lambda name: swatch(name, colours[name]),
         **{"loglik": ",.1f", "behind": ".1f", "skewness": ".2f", "kurtosis": ".2f"},
-        **{"shapiro_p": short_p, "dagostino_p": short_p},
+        **{"shapiro_p": p_cell, "dagostino_p": p_cell},
     }
     note = (
         "Two classes can bend to any shape, so a better fit alone is no evidence for them. "

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from qtlviz.analysis.lcqtl import LcqtlResult
 from qtlviz.analysis.locus import LATENT_CLASS
-from qtlviz.analysis.wording import p_text
+from qtlviz.analysis.wording import p_cell
 from qtlviz.figures import theme
 from qtlviz.figures.class_evidence import reruns_figure, variance_figure
 from qtlviz.figures.class_profiles import profiles_figure
@@ -145,7 +145,7 @@ def class_peaks_card(view: View, result: LcqtlResult) -> Component:
     }
     formats = {
         "test": lambda test: swatch(theme.TEST_NAMES[test], theme.TEST_COLOURS[test]),
-        "p_genome": short_p,
+        "p_genome": p_cell,
         "class_only": lambda only: badge("Only within a class", "info") if only else "yes",
         **{"pos": ".1f", "lod": ".2f"},
     }
@@ -158,7 +158,3 @@ def class_peaks_card(view: View, result: LcqtlResult) -> Component:
         formats=formats,
         on_row=lambda peak: act(show_individuals, peak["chr"], peak["pos"]),
     )
-
-
-def short_p(p: float) -> str:
-    return p_text(p).removeprefix("p ").removeprefix("= ")

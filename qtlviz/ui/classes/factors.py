@@ -9,12 +9,11 @@ from qtlviz.analysis import covariates as cov
 from qtlviz.analysis.factors import FactorSearch, search_factors
 from qtlviz.analysis.factors_columns import TRAIT
 from qtlviz.analysis.lcqtl import LcqtlResult
-from qtlviz.analysis.wording import joined
+from qtlviz.analysis.wording import joined, p_cell
 from qtlviz.cross.cross import Cross
 from qtlviz.figures.classes import factor_figure
 from qtlviz.ui.actions import act, action, assign
 from qtlviz.ui.cards import card, csv_button, figure_card, table
-from qtlviz.ui.classes.evidence import short_p
 from qtlviz.ui.components import badge, grid, row
 from qtlviz.ui.controls import button, link
 from qtlviz.ui.glossary import term
@@ -89,7 +88,7 @@ def _ranked_card(view: View, search: FactorSearch, factor: str) -> Component:
             " ",
             badge("chosen", "info") if name in search.chosen else "",
         ],
-        **{"explained": ".0%", "p_adjusted": short_p},
+        **{"explained": ".0%", "p_adjusted": p_cell},
         **{"trait_correlation": ".2f", "delta_aicc": ".1f"},
     }
     listed = search.ranked[search.ranked["factor"].isin(search.values.columns)]

@@ -11,7 +11,7 @@ from qtlviz.analysis.lcqtl_checks import require_fittable
 from qtlviz.errors import InputError
 from qtlviz.ui.classes import comparison, evidence, factors
 from qtlviz.ui.classes.verdict import sentence, summary_card
-from qtlviz.ui.components import empty, grid, guarded, headline, row, status
+from qtlviz.ui.components import empty, footnotes, grid, guarded, headline, row, status
 from qtlviz.ui.controls import link
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
@@ -48,7 +48,8 @@ def page(view: View) -> list[Any]:
             _section("What separates the classes?", guarded(factors.section, view, result)),
             _section("Three explanations", guarded(comparison.section, view, result)),
         ]
-    return [*parts, _notes(result)]
+    notes = (note for note in result.notes if note != result.caution)
+    return [*parts, footnotes(*notes, result.cross.credit)]
 
 
 def _section(title: str, content: Any) -> Component:
@@ -71,12 +72,3 @@ def _refusal(view: View, reason: str) -> list[Any]:
     standard = view.set(settings=with_method(view.settings, "slm"), page="scan")
     onward = row(link("Run the standard scan", standard, "plain"))
     return [html.Div(empty("Two classes cannot be fitted", reason, onward), className="card")]
-
-
-def _notes(result: LcqtlResult) -> Component | None:
-    notes = [
-        note for note in (*result.notes, result.cross.credit) if note and note != result.caution
-    ]
-    if not notes:
-        return None
-    return html.Footer([html.H2("Notes"), html.Ul(list(map(html.Li, notes)))], className="notes")

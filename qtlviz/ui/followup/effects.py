@@ -7,10 +7,11 @@ from dash.development.base_component import Component
 
 from qtlviz.analysis.followup.effects import Effects, peak_effects
 from qtlviz.analysis.result import ScanResult
+from qtlviz.analysis.wording import p_cell
 from qtlviz.figures import theme
 from qtlviz.ui.cards import csv_button, figure_card, table_card
 from qtlviz.ui.components import grid, swatch
-from qtlviz.ui.followup.shared import model_badge, p_cell, selected_peak, sentence
+from qtlviz.ui.followup.shared import model_badge, selected_peak, sentence
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.scan.locus import colour_control

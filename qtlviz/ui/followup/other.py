@@ -11,12 +11,13 @@ from qtlviz.analysis.followup.multiple_qtl import multiple_qtl
 from qtlviz.analysis.followup.peak import Peak
 from qtlviz.analysis.followup.variance_covariates import candidates_of, variance_covariates
 from qtlviz.analysis.result import ScanResult
+from qtlviz.analysis.wording import p_cell
 from qtlviz.cross.cross import Cross
 from qtlviz.ui.actions import act, action, assign
 from qtlviz.ui.cards import figure_card, table_card
 from qtlviz.ui.components import grid, guarded, row
 from qtlviz.ui.controls import button, chip, search
-from qtlviz.ui.followup.shared import p_cell, selected_peak, sentence
+from qtlviz.ui.followup.shared import selected_peak, sentence
 from qtlviz.ui.glossary import term
 from qtlviz.ui.memo import memo
 from qtlviz.ui.scan.covariates import add_covariate

@@ -8,7 +8,6 @@ from dash.development.base_component import Component
 
 from qtlviz.analysis.followup.answer import Answer
 from qtlviz.analysis.followup.peak import Peak, choose_peak
-from qtlviz.analysis.wording import p_text
 from qtlviz.figures import theme
 from qtlviz.ui.actions import act, assign
 from qtlviz.ui.components import badge
@@ -43,7 +42,3 @@ def choice_of_test(view: View, peak: Peak) -> Component | None:
         return model_badge(view)
     tests = {test: theme.TEST_NAMES[test] for test in ("slm", "mqtl", "vqtl", "mvqtl")}
     return segmented("Test", tests, peak.test, act(assign, "test"))
-
-
-def p_cell(p: float) -> str:
-    return p_text(p).removeprefix("p ").removeprefix("= ")

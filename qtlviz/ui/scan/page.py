@@ -10,7 +10,7 @@ from qtlviz.analysis.result import METHOD_NAMES, ScanResult
 from qtlviz.analysis.wording import place
 from qtlviz.cross import maps
 from qtlviz.ui.actions import act, action
-from qtlviz.ui.components import guarded, headline, status
+from qtlviz.ui.components import footnotes, guarded, headline, status
 from qtlviz.ui.controls import attributes, button, link
 from qtlviz.ui.memo import memo
 from qtlviz.ui.registry import PAGES, PANELS
@@ -30,7 +30,7 @@ def page(view: View) -> list[Any]:
         guarded(genome_card, view, scan, height=380),
         _locus_section(view, result),
         guarded(peaks_card, view, scan),
-        _notes(result),
+        footnotes(*result.notes, result.cross.credit),
     ]
 
 
@@ -84,10 +84,3 @@ def _locus_section(view: View, result: ScanResult) -> Component:
     panel = guarded(lambda: PANELS[chosen].code(view, result), height=340)
     body = html.Div(panel, id=f"panel-{chosen}", className="stack", disable_n_clicks=True)
     return html.Section([html.Header(bar), body], className="locus")
-
-
-def _notes(result: ScanResult) -> Component | None:
-    notes = [*result.notes, *filter(None, [result.cross.credit])]
-    if not notes:
-        return None
-    return html.Footer([html.H2("Notes"), html.Ul(list(map(html.Li, notes)))], className="notes")

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from qtlviz.analysis.locus import bare_peaks
 from qtlviz.analysis.result import ScanResult
-from qtlviz.analysis.wording import p_text
+from qtlviz.analysis.wording import p_cell
 from qtlviz.figures import theme
 from qtlviz.ui.actions import act, action
 from qtlviz.ui.cards import card, table_card
@@ -51,7 +51,7 @@ def peaks_card(view: View, scan: Scan) -> Component:
     } | ({"kind": term("kind", "Kind")} if "kind" in peaks else {})
     formats = {
         "test": lambda test: swatch(theme.TEST_NAMES[test], theme.TEST_COLOURS[test]),
-        "p_genome": lambda p: p_text(p).removeprefix("p ").removeprefix("= "),
+        "p_genome": p_cell,
         "lod": ".2f",
         **dict.fromkeys(["pos", "lo", "hi"], ".1f"),
     }

@@ -12,7 +12,7 @@ from dash.development.base_component import Component
 
 from qtlviz.analysis.triage.discoveries import FDR
 from qtlviz.analysis.triage.result import TriageResult
-from qtlviz.analysis.wording import p_text, place
+from qtlviz.analysis.wording import p_cell, p_text, place
 from qtlviz.errors import InputError
 from qtlviz.figures import theme
 from qtlviz.ui.actions import act, action, assign
@@ -150,7 +150,7 @@ def _peak(record: dict[str, Any]) -> Any:
 
 
 def _probability(p: float) -> Component:
-    text = p_text(p).removeprefix("p ").replace("= ", "").replace(" ", "")
+    text = p_cell(p).replace(" ", "")
     return html.Span(text, className="small-p" if p <= FDR else "large-p")
 
 
