@@ -147,6 +147,7 @@ def raise_maxima(
     ceilings: np.ndarray,
     least: np.ndarray,
     slack: np.ndarray,
+    twin: float,
     pooled: np.ndarray,
     maxima: np.ndarray,
 ) -> int:
@@ -155,6 +156,7 @@ def raise_maxima(
     ceilings [P, L], which are (score + least [L]) x slack [L], cap the statistics. Only loci that
     could beat the best so far are fitted, outwards from the highest. Each fit shows how far off
     its score was, which lowers its neighbours' ceilings. An infinite ceiling asks for a whole fit.
+    A locus less than `twin` along from the last one fitted is passed over if that fell well short.
     Returns how many fits did not converge.
     """
     table, coefficients, count, failures = work.table, work.coefficients, ceilings.shape[1], 0
@@ -167,16 +169,19 @@ def raise_maxima(
         for locus in range(count):
             if ceilings[p, locus] > ceilings[p, top]:
                 top = locus
-        last = top
+        last, fell_short = top, False
         reached = top_reached = np.nan  # The share of its ceiling, where neighbours can trust it.
         for turn in range(count):
             locus = top + turn if top + turn < count else count - 1 - turn
             if locus == top - 1:
-                last, reached = top, top_reached
+                last, reached, fell_short = top, top_reached, False
             ceiling, null = ceilings[p, locus], loci.values[scheme, locus]
             if not ceiling > maxima[p] or np.isnan(null):
                 continue
-            drift = pace * abs(loci.along[locus] - loci.along[last])
+            apart = abs(loci.along[locus] - loci.along[last])
+            if fell_short and apart < twin:
+                continue
+            drift = pace * apart
             smooth = ceiling < np.inf and slack[locus] < _SMOOTH
             near = smooth and drift < 1 and reached >= 0
             lowered = ceiling * (reached + drift * (1 - 1 / slack[locus])) - 0.8 * least[locus]
@@ -198,6 +203,7 @@ def raise_maxima(
             if status == CONVERGED and value - null > maxima[p]:
                 maxima[p] = value - null
             failures += 1 if status > BEATEN else 0
+            fell_short = status == CONVERGED and value - null < 0.8 * maxima[p]
             trusted = smooth and status <= BEATEN and pooled[0] < 0
             last, reached = locus, (value - null + least[locus]) / ceiling if trusted else np.nan
             top_reached = reached if locus == top else top_reached

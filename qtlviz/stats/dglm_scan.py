@@ -26,6 +26,8 @@ from qtlviz.stats.linear import basis
 TESTS = ("mqtl", "vqtl", "mvqtl")
 PER_LOD = 2 * np.log(10)
 """The likelihood ratio statistic for a LOD of one."""
+_TWIN = 0.005
+"""Loci whose genotype columns are within this angle differ by no individual's genotype."""
 _SKEWED = 0.5
 """Past this skewness of the residuals, shuffling the mean alone is too kind to mqtl.
 
@@ -154,13 +156,14 @@ class MeanVarianceScan:
         Without `ceilings` every locus is fitted.
         """
         work, pooled, schemes = self._work(), self._loci.pooled[0].copy(), self._schemes[test]
+        twin = 0.0 if ceilings is None else _TWIN
         if ceilings is None:
             ceilings = np.full((len(schemes), len(orders), len(self._small)), np.inf)
         highest, failures = np.zeros(len(orders)), 0
         for scheme, caps in zip(schemes, ceilings, strict=True):
             bounds = self._least[scheme], self._slack[scheme]
             failures += raise_maxima(
-                work, self._loci, scheme, orders, caps, *bounds, pooled, highest
+                work, self._loci, scheme, orders, caps, *bounds, twin, pooled, highest
             )
         return highest / PER_LOD, failures
 

@@ -9,7 +9,7 @@ import qtlviz as qv
 from qtlviz.analysis.design import prepare
 from qtlviz.analysis.dglm_region import RegionScan
 from qtlviz.cross.calls import AA, AB, BB
-from qtlviz.cross.simulate import with_traits
+from qtlviz.cross.simulate import even_map, simulate_genotypes, with_traits
 from qtlviz.runtime.cache import cached_call
 from qtlviz.stats.dglm_scan import TESTS
 from qtlviz.stats.resampling import permutations
@@ -175,3 +175,14 @@ def test_cancel_stops_the_permutations():
 
     with pytest.raises(qv.Cancelled):
         qv.scan_dglm(crossed(normal), "y", progress=progress, cancel=cancel)
+
+
+@pytest.mark.parametrize("shape", ["normal", "heavy", "floor"])
+def test_passing_over_twin_loci_changes_no_maximum(shape):
+    """In a small cross on a dense map, many neighbours have the same genotypes."""
+    rng = np.random.default_rng(0)
+    cross, x = simulate_genotypes(40, "f2", even_map([30, 30], 0.5), [("1", 9)], missing=0.03)
+    design = prepare(with_traits(cross, y=SHAPES[shape](rng, x[:, 0])), qv.Settings("y", "dglm"))
+    scan, orders = RegionScan(design, design.regions[0]), permutations(design.strata, 0, 0, 100)
+    for test, maxima in scan.maxima(0, len(orders)).items():
+        np.testing.assert_allclose(maxima, scan.model.maxima(test, orders)[0], atol=1e-5)
