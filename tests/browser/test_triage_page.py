@@ -53,7 +53,7 @@ def test_rows_arrive_and_a_cancelled_run_resumes(new_tab, served):
     assert f"LOD {table['lod'].iloc[0]:.1f}" in tab.headline
     assert tab.view["locus"] == [f"1@{table['pos'].iloc[0]:g}"]
 
-    back(tab.choose("Scale", "As measured"))
+    back(tab.choose("Scale", "As is"))
     assert "rank-normal" in tab.page.inner_text(".headline")
     assert tab.press("Next").page.inner_text(".under").startswith("16–30 of 1,501")
     assert names(tab.press("Sort by Trait"))[:3] == [ODD, "flat", "gene0"]

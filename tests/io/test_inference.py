@@ -8,6 +8,7 @@ import qtlviz as qv
 from qtlviz.cross.calls import AA, AB, BB, MISSING
 from qtlviz.cross.inheritance import autosomal_chain
 from qtlviz.cross.linkage import estimate_map, pairwise
+from qtlviz.cross.simulate import even_map, simulate_genotypes
 from qtlviz.io.read import preview
 from tests.io.samples import (
     assert_same,
@@ -317,3 +318,19 @@ def test_a_missing_code_for_calls_spares_the_traits():
     found = read(rqtl_rows(cross, list("0123")), missing=["0", "-999"])
     np.testing.assert_array_equal(found.calls, F2.calls)
     np.testing.assert_array_equal(found.phenotypes["score"][:4], [0, np.nan, 3, 4])
+
+
+@pytest.mark.parametrize("cross_type", ["bc", "f2"])
+def test_a_zero_in_a_tiny_sparse_cross_is_read_rightly_or_asked_about(cross_type):
+    """0, 1 and 2 are an F2's genotypes, or a backcross's with 0 for a failed call."""
+    markers, readings = even_map([120], 40), []
+    for seed in range(30):
+        lost = 0.08 if cross_type == "bc" else 0.0
+        cross = simulate_genotypes(40, cross_type, markers, seed=seed, missing=lost)[0]
+        codes = pd.DataFrame(cross.calls - (cross_type == "f2"), cross.ids, markers.index)
+        try:
+            readings.append(qv.cross_from_frames(codes, markers, cross.phenotypes).cross_type)
+        except qv.InputError as error:
+            assert "genotypes=" in str(error)
+    assert set(readings) <= {cross_type}
+    assert cross_type == "bc" or len(readings) >= 28

@@ -70,6 +70,9 @@ class Sample:
             # 0, 1 and 2 may be an F2's genotypes, or a backcross's and a failed call.
             ends = {min(common, key=int), max(common, key=int)}
             failed_end = next((code for code in sorted(ends) if self._is_unlinked(code)), None)
+            end = failed_end or min(sorted(ends), key=self.share.__getitem__)
+            if self._is_in_doubt(end, common, unlinked=failed_end is not None):
+                self._ask(f"'{end}' may be an F2's homozygote or a backcross's failed call.")
             common = [code for code in common if code != failed_end]
         failed = dict.fromkeys({*self.common, *MAYBE_NO_CALL} - set(common), MISSING)
         table = self._convention(common)
@@ -172,11 +175,22 @@ class Sample:
         return self._is_unlinked(code) or (self.share[code] < 0.15 and len(others) == 2)
 
     def _is_unlinked(self, code: str) -> bool:
+        own, typical, chance = self._persistence(code)
+        return typical > 0.15 and own < typical / 3 and own < typical - chance
+
+    def _is_in_doubt(self, code: str, trio: list[str], unlinked: bool) -> bool:
+        """Whether a code's share says one thing, and too little linkage the other."""
+        own, _, chance = self._persistence(code)
+        if unlinked:
+            return self.share[code] >= 0.15 and chance > 0.15
+        return self.share[code] < 0.15 and self.share[trio[1]] > 0.33 and own < chance
+
+    def _persistence(self, code: str) -> tuple[float, float, float]:
+        """How far a code runs along the map, how far the others do, and the margin of chance."""
         runs = neighbours.persistence(self.cells, self.groups, _RANKED + 1)
         typical = np.median([runs[self.number[other]] for other in self.common if other != code])
         chance = 2 / np.sqrt((self.cells == self.number[code]).sum() + 1)
-        own = runs[self.number[code]]
-        return bool(typical > 0.15 and own < typical / 3 and own < typical - chance)
+        return float(runs[self.number[code]]), float(typical), float(chance)
 
     def _together(self, code: str, other: str) -> bool:
         """Whether most markers at which one code is frequent have the other too."""

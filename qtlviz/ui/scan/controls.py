@@ -32,7 +32,7 @@ _METHOD_HINTS = {
     "lcqtl": "Hidden classes with QTL of their own",
 }
 SCALES: dict[Any, str] = {
-    None: "As measured",
+    None: "As is",
     "log": "Log",
     "sqrt": "Square root",
     "boxcox": "Box-Cox",

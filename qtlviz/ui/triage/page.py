@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from qtlviz.errors import InputError
-from qtlviz.ui.components import empty, guarded, headline, notice, status
+from qtlviz.ui.components import empty, footnotes, guarded, headline, notice, status
 from qtlviz.ui.triage import runs, setup
 from qtlviz.ui.triage.grid import grid_card
 from qtlviz.ui.triage.maps import maps
@@ -27,12 +27,9 @@ def page(view: View) -> list[Any]:
     sentence = result.finding()
     if not job.done:
         sentence = f"So far: {sentence}"
-    notes = html.Footer(
-        [html.H2("Notes"), html.Ul(list(map(html.Li, result.notes)))], className="notes"
-    )
     return [
         headline(sentence, *details),
         guarded(grid_card, view, result),
         html.Div(guarded(maps, view, result), className="stack"),
-        notes if result.notes else None,
+        footnotes(*result.notes),
     ]
