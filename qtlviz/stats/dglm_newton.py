@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from qtlviz.stats.jit import kernel
-from qtlviz.stats.lanes import BYTES, exp, load, store, total, width, zeros
+from qtlviz.stats.lanes import BYTES, NARROW_BYTES, exp, load, sized, store, total, width, zeros
 from qtlviz.stats.linear import solve
+
+narrow_load, narrow_zeros, narrow_width = sized(NARROW_BYTES)
 
 # The rows of a workspace's table. Its columns are individuals, padded with zeros.
 Y, OFFSET, PRIOR, SATURATED, PRESENT = range(5)
@@ -99,12 +101,15 @@ def _products(
 ) -> None:
     """sums[j, k] = sum(weight x column j x column k), and the same for j + 1, in whole tiles."""
     for k in range(start, stop, TILE):
-        a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = zeros(table)
-        for i in range(0, table.shape[1], width(table)):
-            w = load(table, weight, i)
-            a, b = w * load(table, COLUMNS + j, i), w * load(table, COLUMNS + j + 1, i)
-            c0, c1 = load(table, COLUMNS + k, i), load(table, COLUMNS + k + 1, i)
-            c2, c3 = load(table, COLUMNS + k + 2, i), load(table, COLUMNS + k + 3, i)
+        a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = narrow_zeros(table)
+        for i in range(0, table.shape[1], narrow_width(table)):
+            w = narrow_load(table, weight, i)
+            a, b = (
+                w * narrow_load(table, COLUMNS + j, i),
+                w * narrow_load(table, COLUMNS + j + 1, i),
+            )
+            c0, c1 = narrow_load(table, COLUMNS + k, i), narrow_load(table, COLUMNS + k + 1, i)
+            c2, c3 = narrow_load(table, COLUMNS + k + 2, i), narrow_load(table, COLUMNS + k + 3, i)
             a0, a1, a2, a3 = a0 + a * c0, a1 + a * c1, a2 + a * c2, a3 + a * c3
             b0, b1, b2, b3 = b0 + b * c0, b1 + b * c1, b2 + b * c2, b3 + b * c3
         upper, lower = sums[j], sums[j + 1]

@@ -18,7 +18,9 @@ from qtlviz.stats.dglm_newton import (
     padded_table,
 )
 from qtlviz.stats.jit import kernel
-from qtlviz.stats.lanes import if_positive, load, store, width, zeros
+from qtlviz.stats.lanes import NARROW_BYTES, if_positive, sized, store
+
+load, zeros, width = sized(NARROW_BYTES)
 
 _MEAN, _OBSERVED, _EXPECTED = range(3)
 _WEIGHTS = 5

@@ -10,14 +10,16 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
 BYTES = 128
-"""The size of a `Lanes`. Two of the widest registers, so that one works while the other waits."""
+"""The usual size of a `Lanes`. Several registers, so that one works while the others wait."""
+NARROW_BYTES = BYTES if binding.get_host_cpu_features().get("avx512f") else 32
+"""The size for a loop that keeps eight sums, which then fill half of the processor's registers."""
 
 _CONTRACT = ("contract",)
 # Its annotations count the typing context as an argument, which callers do not pass.
@@ -25,12 +27,12 @@ intrinsic: Any = extending.intrinsic
 
 
 class Lanes(types.Type):
-    """`BYTES` worth of float32 or float64."""
+    """`size` bytes of float32 or float64."""
 
-    def __init__(self, dtype: types.Float) -> None:
+    def __init__(self, dtype: types.Float, size: int) -> None:
         self.dtype = dtype
-        self.count = 8 * BYTES // dtype.bitwidth
-        super().__init__(f"Lanes({dtype})")
+        self.count = 8 * size // dtype.bitwidth
+        super().__init__(f"Lanes({dtype} x {self.count})")
 
 
 @register_model(Lanes)
@@ -73,22 +75,40 @@ _define((operator.mul, operator.imul), lambda builder, a, b: builder.fmul(a, b, 
 _define((operator.truediv,), lambda builder, a, b: builder.fdiv(a, b))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: Lanes) -> Any:
     kind = signature.args[0]
     table = context.make_array(kind)(context, builder, values[0])
     row, start = (context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2))
     pointer = cgutils.get_item_pointer(context, builder, kind, table, [row, start])
-    return builder.bitcast(pointer, context.get_value_type(Lanes(kind.dtype)).as_pointer())
+    return builder.bitcast(pointer, context.get_value_type(lanes).as_pointer())
 
 
-@intrinsic
-def load(_: Any, table: Any, row: Any, start: Any) -> Any:
-    """The lanes that begin at `table[row, start]`. The row must be long enough to hold them."""
+def sized(size: int) -> tuple[Any, Any, Any]:
+    """`load`, `zeros` and `width` for lanes of so many bytes."""
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=4)
+    def load(_: Any, table: Any, row: Any, start: Any) -> Any:
+        """The lanes that begin at `table[row, start]`. The row must be long enough for them."""
+        lanes = Lanes(table.dtype, size)
 
-    return Lanes(table.dtype)(table, row, start), emit
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return builder.load(_address(context, builder, signature, values, lanes), align=4)
+
+        return lanes(table, row, start), emit
+
+    def zeros(_: Any, table: Any) -> Any:
+        """Zeros in the precision of `table`."""
+        lanes = Lanes(table.dtype, size)
+        return lanes(table), lambda context, *_: context.get_value_type(lanes)(None)
+
+    def width(_: Any, table: Any) -> Any:
+        """How many of `table`'s numbers one `Lanes` holds."""
+        count = Lanes(table.dtype, size).count
+        return types.intp(table), lambda context, *_: context.get_constant(types.intp, count)
+
+    return intrinsic(load), intrinsic(zeros), intrinsic(width)
+
+
+load, zeros, width = sized(BYTES)
 
 
 @intrinsic
@@ -96,23 +116,9 @@ def store(_: Any, table: Any, row: Any, start: Any, lanes: Any) -> Any:
     """Write `lanes` from `table[row, start]` on."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[3], _address(context, builder, signature, values), align=4)
+        builder.store(values[3], _address(context, builder, signature, values, lanes), align=4)
 
-    return types.none(table, row, start, Lanes(table.dtype)), emit
-
-
-@intrinsic
-def zeros(_: Any, table: Any) -> Any:
-    """Zeros in the precision of `table`."""
-    lanes = Lanes(table.dtype)
-    return lanes(table), lambda context, *_: context.get_value_type(lanes)(None)
-
-
-@intrinsic
-def width(_: Any, table: Any) -> Any:
-    """How many of `table`'s numbers one `Lanes` holds."""
-    count = Lanes(table.dtype).count
-    return types.intp(table), lambda context, *_: context.get_constant(types.intp, count)
+    return (types.none(table, row, start, lanes), emit) if lanes.dtype == table.dtype else None
 
 
 @intrinsic
