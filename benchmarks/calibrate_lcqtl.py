@@ -3,7 +3,7 @@
     python -m benchmarks.calibrate_lcqtl            run what is not yet saved, and print the table
     python -m benchmarks.calibrate_lcqtl --table    print the table of what is saved so far
 
-The constants were tuned on seeds below 1,000. This reports on seeds from 20,000.
+The constants were tuned on seeds below 1,000. This reports on seeds from 30,000.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from qtlviz.cross.scenarios import ONE_CLASS, SCENARIOS, TWO_CLASS, scenario
 from qtlviz.cross.simulate import Simulation, with_traits
 
 NAME = "lcqtl"
-FIRST_SEED = 20_000
+FIRST_SEED = 30_000
 WINDOW = 7.5
 """A reported QTL this close to a true one, in cM, has found it."""
 
@@ -113,7 +113,7 @@ def misses(table: pd.DataFrame) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--traits", type=int, default=100, help="for each scenario")
+    parser.add_argument("--traits", type=int, default=150, help="for each scenario")
     parser.add_argument("--checks", type=int, default=40, help="traits for each smaller check")
     parser.add_argument("--table", action="store_true", help="only print what is saved")
     options = parser.parse_args()

@@ -12,6 +12,7 @@ from qtlviz.analysis.lcqtl_checks import require_fittable, spike
 from qtlviz.analysis.lcqtl_classes import describe, qtl_variance, term_names
 from qtlviz.analysis.lcqtl_grid import LN10, STRATA, Grids, Scores
 from qtlviz.analysis.lcqtl_labels import final_fits
+from qtlviz.analysis.lcqtl_positions import placed
 from qtlviz.analysis.lcqtl_profile import Profile
 from qtlviz.analysis.lcqtl_result import ALPHA, LcqtlResult, Model
 from qtlviz.analysis.lcqtl_search import Loci, Search
@@ -72,7 +73,7 @@ def choose_models(
     two = Search(grids, mixture, "two_class", glod_scores, thresholds)
     chosen_one = one.best()
     chosen_two = two.best(start=chosen_one)
-    loci_one, loci_two = one.placed(chosen_one), two.placed(chosen_two)
+    loci_one, loci_two = placed(one, chosen_one), placed(two, chosen_two)
 
     # Step 5: the AICc of both final models. If either has an X QTL, both get the X strata.
     strata = (STRATA,) if grids.needs_strata(loci_one + loci_two) else ()

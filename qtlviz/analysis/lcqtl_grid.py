@@ -17,7 +17,8 @@ from qtlviz.stats.resampling import permutations
 
 SPACING = 5.0
 STRATA = -1
-"""Among a model's terms, which are otherwise loci, the means of the X strata."""
+"""Among a model's terms, the means of the X strata. The others are loci or, counting down from
+here, loci without their dominance."""
 LN10 = float(np.log(10))
 _WORK_A_TASK = 5_000_000
 
@@ -137,6 +138,9 @@ class Grids:
         self._blocks = {STRATA: self.strata}
         for region in design.regions:
             self._blocks.update(zip(region.rows.tolist(), region.genotypes, strict=True))
+            if "dominance" in region.genotype_names:
+                additive = region.genotypes[:, : region.genotype_names.index("dominance")]
+                self._blocks.update(zip((STRATA - 1 - region.rows).tolist(), additive, strict=True))
 
     def needs_strata(self, loci: tuple[int, ...]) -> bool:
         return bool(len(self.strata)) and any(self.on_x[locus] for locus in loci)
@@ -144,6 +148,12 @@ class Grids:
     def terms(self, loci: tuple[int, ...]) -> tuple[int, ...]:
         """The loci, after `STRATA` if one is on the X."""
         return (STRATA, *loci) if self.needs_strata(loci) else loci
+
+    def additive_terms(self, loci: tuple[int, ...], locus: int) -> tuple[int, ...]:
+        """`terms`, less the dominance of one locus if it has any."""
+        additive = STRATA - 1 - locus
+        replaced = additive if additive in self._blocks else locus
+        return tuple(replaced if term == locus else term for term in self.terms(loci))
 
     def columns(self, models: list[tuple[int, ...]]) -> tuple[np.ndarray, np.ndarray]:
         """The columns [C, n] that models of these terms use, and each one's rows [M, J]."""

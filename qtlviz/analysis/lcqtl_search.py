@@ -4,21 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qtlviz.analysis import slm
-from qtlviz.analysis.design import AUTOSOME, X_REGION, Design
+from qtlviz.analysis.design import AUTOSOME, X_REGION
 from qtlviz.analysis.lcqtl_grid import LN10, STRATA, Grids, Scores
 from qtlviz.stats.mixture import Mixture, aicc, parameter_count
 from qtlviz.stats.mixture_screen import Features, slopes
 from qtlviz.stats.mixture_starts import by_level
 
-LAMBDA = {"one_class": 1.05, "two_class": 1.1}
+LAMBDA = 1.1
 """The strength of p-gLOD's penalty."""
-FLOOR = 0.85
+FLOOR = {"one_class": 1.0, "two_class": 0.85}
 """No QTL's penalty is less than this share of T."""
 CLEAR = 30.0
 """Classes are clear once they beat one class with the same QTL by this much AICc."""
 FURTHER = 1.32
 """What each further QTL of clear classes pays, as a multiple of the one-class T."""
+ADDITIVE, WITH_DOMINANCE = 1.1, 1.6
+"""The same for a QTL that can have dominance: for its additive effects alone, and for all."""
 
 _LOWEST_CANDIDATE = 0.5
 """As a share of T."""
@@ -119,31 +120,26 @@ class Search:
             model = min(smaller, key=self.bic)
         return visited
 
-    def refined(self, model: Loci, among: np.ndarray, centred: bool = False) -> Loci:
-        """Move each QTL in turn to its best position among these loci, with the others held.
-
-        A peak's very top is noisy. If `centred`, a QTL goes instead to the peak's centre of
-        likelihood, as nearly as it can while staying within 1 LOD of the top.
-        """
+    def refined(self, model: Loci, among: np.ndarray) -> Loci:
+        """Move each QTL in turn to its best position among these loci, with the others held."""
         for locus in model:
-            others = tuple(other for other in model if other != locus)
-            near = self._apart(among[self.grids.distance(among, locus) <= _SEPARATE], others)
-            near = np.union1d(near, [locus])
-            moved = [tuple(sorted((*others, place))) for place in near.tolist()]
-            self._fit(moved, [[self.fit(model).solution]] * len(moved))
-            # Rounded, so that loci with the same genotypes tie however the trait is scaled.
-            loglik = np.array([self.fit(loci).loglik for loci in moved])
-            drop, pos = np.round(loglik.max() - loglik, 5), self.grids.pos[near]
-            if centred and np.ptp(pos) > 0:
-                centre = np.average(pos, weights=np.exp(-drop) * (np.gradient(pos) + 1e-9))
-                drop = np.where(drop <= LN10, np.abs(pos - centre), np.inf)
+            _, moved, drop = self.moves(model, locus, among)
             model = moved[drop.argmin()]
         return model
 
-    def placed(self, model: Loci) -> Loci:
-        """A chosen model's final positions, among all loci."""
-        everywhere = np.arange(len(self.grids.pos))
-        return self.refined(self.refined(model, everywhere), everywhere, centred=True)
+    def moves(
+        self, model: Loci, locus: int, among: np.ndarray
+    ) -> tuple[np.ndarray, list[Loci], np.ndarray]:
+        """Where among these loci a QTL could go, the models that this gives, and how far each
+        one's log-likelihood is below the best."""
+        others = tuple(other for other in model if other != locus)
+        near = self._apart(among[self.grids.distance(among, locus) <= _SEPARATE], others)
+        near = np.union1d(near, [locus])
+        moved = [tuple(sorted((*others, place))) for place in near.tolist()]
+        self._fit(moved, [[self.fit(model).solution]] * len(moved))
+        loglik = np.array([self.fit(loci).loglik for loci in moved])
+        # Rounded, so that loci with the same genotypes tie however the trait is scaled.
+        return near, moved, np.round(loglik.max() - loglik, 5)
 
     def fit(self, model: Loci) -> Fit:
         return self._fits[self.grids.terms(model)]
@@ -166,11 +162,11 @@ class Search:
         """
         loci = list(model)
         threshold = self._thresholds[self.test][loci]
-        penalty = LAMBDA[self.test] * (2 * threshold - self._own_glod[loci])
-        penalty = np.maximum(penalty, FLOOR * threshold)
+        penalty = LAMBDA * (2 * threshold - self._own_glod[loci])
+        penalty = np.maximum(penalty, FLOOR[self.test] * threshold)
         if len(model) > 1 and self.fit(model).clear:
             further = np.arange(len(model)) != self._own_glod[loci].argmax()
-            penalty[further] = self.price(model, doubled=True)[further]
+            penalty[further] = self._further_price(model)[further]
         return self.glod(model) - float(penalty.sum())
 
     def price(self, model: Loci, doubled: bool) -> np.ndarray:
@@ -184,6 +180,18 @@ class Search:
 
     def aicc(self, model: Loci) -> float:
         return aicc(self.fit(model).loglik, self.fit(model).parameters, self.mixture.n)
+
+    def _further_price(self, model: Loci) -> np.ndarray:
+        """What each QTL of clear classes would pay. One that can have dominance may forgo what
+        that adds, and pay less: most QTL are nearly additive, and four effects cost much."""
+        simpler = [self.grids.additive_terms(model, locus) for locus in model]
+        if new := [terms for terms in simpler if terms not in self._fits]:
+            self._fit_terms(new, self.solution(model)[None])
+        forgone = self.fit(model).loglik - np.array([self._fits[terms].loglik for terms in simpler])
+        unit = self.price(model, doubled=False)
+        cheaper = np.minimum(WITH_DOMINANCE * unit, ADDITIVE * unit + forgone.clip(min=0) / LN10)
+        plain = [terms == self.grids.terms(model) for terms in simpler]
+        return np.where(plain, FURTHER * unit, cheaper)
 
     def _net(self, model: Loci) -> tuple[float, int]:
         """The log-likelihood and parameters that a model's QTL add. The X strata, which come
@@ -273,16 +281,3 @@ class Search:
         if self.scores.solutions is None or locus not in self._row:
             return self._null()
         return self.mixture.in_own_units(self.scores.solutions[self._row[locus]])
-
-
-def one_class_qtl(design: Design, thresholds: dict[str, float]) -> Loci:
-    """The rows of `design.loci` in the best ordinary multiple-QTL model.
-
-    `thresholds` holds the standard scan's 5% LOD by region. Weights are honoured.
-    """
-    grids = Grids(design)
-    root = np.ones(design.n) if design.weights is None else np.sqrt(design.weights)
-    mixture = Mixture(design.y * root, grids.covariates * root[:, None], precise=True)
-    scores = Scores(np.arange(len(design.loci)), slm.profile(design))
-    search = Search(grids, mixture, "one_class", scores, {"one_class": thresholds})
-    return search.placed(search.best())

@@ -8,8 +8,8 @@ import pytest
 
 import qtlviz as qv
 from qtlviz.analysis.design import prepare
+from qtlviz.analysis.followup.multiple_qtl import one_class_qtl
 from qtlviz.analysis.lcqtl import add_verdict
-from qtlviz.analysis.lcqtl_search import one_class_qtl
 from qtlviz.analysis.settings import Settings
 from qtlviz.cross.simulate import even_map, simulate_genotypes, with_traits
 from qtlviz.errors import Cancelled

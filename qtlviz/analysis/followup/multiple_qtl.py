@@ -10,14 +10,16 @@ from qtlviz.analysis.design import Design
 from qtlviz.analysis.followup.answer import Answer, answering
 from qtlviz.analysis.followup.peak import Peak, as_peak
 from qtlviz.analysis.intervals import lod_drop
-from qtlviz.analysis.lcqtl_grid import STRATA, Grids
-from qtlviz.analysis.lcqtl_search import Loci, one_class_qtl
+from qtlviz.analysis.lcqtl_grid import STRATA, Grids, Scores
+from qtlviz.analysis.lcqtl_positions import placed
+from qtlviz.analysis.lcqtl_search import Loci, Search
 from qtlviz.analysis.result import ScanResult
-from qtlviz.analysis.slm import run
+from qtlviz.analysis.slm import profile, run
 from qtlviz.analysis.wording import joined, place
 from qtlviz.cross import maps
 from qtlviz.runtime.monitor import Progress
 from qtlviz.stats import linear
+from qtlviz.stats.mixture import Mixture
 from qtlviz.stats.regression_scan import RegressionScan
 from qtlviz.stats.significance import pointwise_p
 
@@ -85,6 +87,19 @@ def multiple_qtl(
     if loci:
         notes.append("The positions were chosen from these data, so the p-values are too small.")
     return MultipleQtl(table, tuple(notes), lod, explained, curves, thresholds)
+
+
+def one_class_qtl(design: Design, thresholds: dict[str, float]) -> Loci:
+    """The rows of `design.loci` in the best ordinary multiple-QTL model.
+
+    `thresholds` holds the standard scan's 5% LOD by region. Weights are honoured.
+    """
+    grids = Grids(design)
+    root = np.ones(design.n) if design.weights is None else np.sqrt(design.weights)
+    mixture = Mixture(design.y * root, grids.covariates * root[:, None], precise=True)
+    scores = Scores(np.arange(len(design.loci)), profile(design))
+    search = Search(grids, mixture, "one_class", scores, {"one_class": thresholds})
+    return placed(search, search.best(), any_shape=False)
 
 
 def _passed_over(
