@@ -79,20 +79,20 @@ def planted(count: int = 500, each: int = 5, seed: int = 0) -> pd.DataFrame:
     return table
 
 
-def rate(runs: int = 40, count: int = 250, real: int = 25) -> pd.DataFrame:
+def discoveries(_: str, seed: int, count: int = 250, real: int = 25) -> dict[str, float]:
     """Weak mean QTL in a tenth of the traits, so that many lie near the cut."""
+    cross, truth = simulate(["mean"] * real, count, seed, n=200, effect=0.5)
+    table = qv.triage(cross, methods=["slm"], step=0, checkpoints=False).table.join(truth)
+    found, null = table["q"] <= FDR, table["truth"] != "mean"
+    return {
+        "false_share": (found & null).sum() / max(found.sum(), 1),
+        "power": found[~null].mean(),
+        "null_p_below_0.05": (table.loc[null, "p"] <= 0.05).mean(),
+    }
 
-    def measure(_: str, seed: int) -> dict[str, float]:
-        cross, truth = simulate(["mean"] * real, count, seed, n=200, effect=0.5)
-        table = qv.triage(cross, methods=["slm"], step=0, checkpoints=False).table.join(truth)
-        found, null = table["q"] <= FDR, table["truth"] != "mean"
-        return {
-            "false_share": (found & null).sum() / max(found.sum(), 1),
-            "power": found[~null].mean(),
-            "null_p_below_0.05": (table.loc[null, "p"] <= 0.05).mean(),
-        }
 
-    rows = run_cases("triage_rate", measure, ["slm"], range(runs))
+def rate(runs: int = 40) -> pd.DataFrame:
+    rows = run_cases("triage_rate", discoveries, ["slm"], range(runs))
     print(rows.drop(columns=["case", "seed"]).agg(["mean", "sem"]).round(4).to_string())
     return rows
 
