@@ -4,7 +4,6 @@ Each case changes one thing about an F2 of 200 with 2,000 markers and a QTL, and
 of its own so that its peak memory is its own. The last column is a whole `qtlviz scan` command.
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from typing import Any
 import numpy as np
 
 import qtlviz as qv
+from benchmarks.triage_speed import peak_mb
 from qtlviz.analysis.settings import METHODS
 from qtlviz.cross.simulate import MOUSE_LENGTHS, even_map, with_traits
 from qtlviz.report.code import Source, as_command
@@ -60,8 +60,7 @@ def measure(
         start = time.perf_counter()
         qv.scan(cross, settings).peaks()
         cells.append(f"{time.perf_counter() - start:.2f}")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    cells.append(f"{peak / (1e6 if sys.platform == 'darwin' else 1e3):.0f}")
+    cells.append(f"{peak_mb():.0f}")
 
     with tempfile.TemporaryDirectory() as folder:
         qv.write_csv(cross, path := Path(folder, "cross.csv"))

@@ -42,6 +42,12 @@ def clinical_traits(cross: Cross) -> list[str]:
     return traits[traits.index("Apo.A1..Apolipoprotein.A1.") :]
 
 
+def peak_mb() -> float:
+    """The most memory that this process has held."""
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+
 def timed(
     cross: Cross, traits: list[str] | None = None, draw: bool = False, **options: Any
 ) -> Timing:
@@ -53,12 +59,11 @@ def timed(
     scanned = int(result.table["lod"].notna().sum())
     if draw:
         result.plot().to_json()
-    unit = 1e6 if sys.platform == "darwin" else 1e3
     return {
         "traits": scanned,
         "seconds": time.perf_counter() - wall,
         "cpu_seconds": time.process_time() - cpu,
-        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit,
+        "peak_mb": peak_mb(),
     }
 
 
@@ -93,15 +98,31 @@ def bxd_with_p_values(every: int = 1) -> Timing:
     return timed(cross, list(trait_columns(cross).traits[::every]), methods=["slm"], step=0)
 
 
-def clinical(every: int = 1) -> Timing:
+def clinical(every: int = 1, **options: Any) -> Timing:
     """All three methods at the markers, with p-values and verdicts, on attie's clinical traits."""
     cross = qv.datasets.load("attie")
-    return timed(cross, clinical_traits(cross)[::every], step=0)
+    return timed(cross, clinical_traits(cross)[::every], step=0, **options)
+
+
+def clinical_slm() -> Timing:
+    """With the next two, what each method costs on every fourth of those traits."""
+    return clinical(4, methods=["slm"])
+
+
+def clinical_dglm() -> Timing:
+    return clinical(4, methods=["dglm"])
+
+
+def clinical_lcqtl() -> Timing:
+    return clinical(4, methods=["lcqtl"])
 
 
 CASES: dict[str, Callable[[], Timing]] = {
     case.__name__: case
-    for case in (complete, missing, with_p_values, many, bxd, bxd_with_p_values, clinical)
+    for case in (
+        *(complete, missing, with_p_values, many, bxd, bxd_with_p_values),
+        *(clinical, clinical_slm, clinical_dglm, clinical_lcqtl),
+    )
 }
 
 if __name__ == "__main__":
