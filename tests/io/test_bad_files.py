@@ -177,3 +177,9 @@ def test_a_worksheet_with_one_far_off_cell_is_refused():
     book.active["A1"] = book.active["XFD1048576"] = "x"
     book.save(held)
     assert "1,048,576 rows and 16,384 columns" in refusal(held.getvalue())
+
+
+def test_genotypes_listed_one_call_a_row_are_named_as_such():
+    calls = [[row[0], *pair] for row in GENO[1:] for pair in zip(GENO[0][1:], row[1:], strict=True)]
+    message = refusal([["Sample ID", "SNP Name", "Call"], *calls], MAP, PHENO)
+    assert "file1.csv has a row for each individual at each marker" in message

@@ -25,6 +25,7 @@ from qtlviz.io.tables import report_shape
 
 _MOST_CODES = 16  # Pairs of nucleotides.
 _MAP_ROWS = 12
+_MOST_LONG_COLUMNS = 40
 
 
 @dataclass
@@ -90,6 +91,21 @@ def mapped_layout(grid: Grid) -> Layout | None:
     _settle_rows(layout, codes)
     # With a few rows left, a labelled table is a map with some more columns.
     return layout if layout.individuals.sum() >= (6 if labelled else 1) else None
+
+
+def is_long(grid: Grid) -> bool:
+    """Whether a table lists single calls: each ID is paired with many markers, and back."""
+    headings = grid[:, :_MOST_LONG_COLUMNS].row(0)
+    markers = [j for j, heading in enumerate(headings) if names.names_markers(heading)]
+    if not markers or grid.shape[1] >= _MOST_LONG_COLUMNS:
+        return False
+    body = grid[1:, :]
+    loci = body.column(markers[0])
+    columns = (body.column(j) for j, heading in enumerate(headings) if names.id_rank(heading))
+    return any(
+        5 * max(len(set(ids)), len(set(loci))) <= len(set(zip(ids, loci, strict=True)))
+        for ids in columns
+    )
 
 
 def plain_layout(grid: Grid, mapped: list[str]) -> Layout:

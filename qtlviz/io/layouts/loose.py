@@ -13,6 +13,7 @@ from qtlviz.io.layouts import phenotype_table
 from qtlviz.io.layouts.genotype_table import (
     Layout,
     common_codes,
+    is_long,
     mapped_layout,
     plain_layout,
     read_genotypes,
@@ -123,6 +124,12 @@ class Tables:
         return found
 
     def _plain_layouts(self) -> tuple[list[Layout], list[RawMap]]:
+        for grid in self._open_to("genotypes"):
+            if grid.name not in self.optional and is_long(grid):
+                self.reading.fail(
+                    f"{grid.name} has a row for each individual at each marker. Reshape it to one "
+                    "row for each individual and one column for each marker, as a pivot table does."
+                )
         candidates = [
             views
             for views in self._genotype_views()
