@@ -10,15 +10,16 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
 BYTES = 128
 """The usual size of a `Lanes`. Several registers, so that one works while the others wait."""
-NARROW_BYTES = BYTES if binding.get_host_cpu_features().get("avx512f") else 32
+NARROW_BYTES = BYTES if "+avx512f" in get_host_cpu_features() else 32
 """The size for a loop that keeps eight sums, which then fill half of the processor's registers."""
 
 _CONTRACT = ("contract",)
